@@ -1,0 +1,2 @@
+rollscale_library(strategies */*.cpp)
+target_link_libraries(rollscale_strategies PRIVATE fmt::fmt)

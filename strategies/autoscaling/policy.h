@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "strategies/units.h"
+
+namespace rollscale::autoscaling {
+
+// Every amount is in thousandths, bytes included, as in the HPA.
+using Milli = std::int64_t;
+
+// The HPA's limits are per pass, so metric-driven writes stay this far apart.
+inline constexpr Duration kSyncPeriod = std::chrono::seconds(15);
+
+enum class Source : std::uint8_t { Resource, ContainerResource, Pods, Object, External };
+enum class TargetType : std::uint8_t { Utilization, AverageValue, Value };
+
+struct ObjectReference {
+  std::string apiVersion;
+  std::string kind;
+  std::string name;
+};
+
+struct Metric {
+  Source source = Source::Resource;
+  std::string name;  // of the resource or the metric
+  std::string container;
+  std::string selector;
+  ObjectReference object;
+  TargetType type = TargetType::Utilization;
+  std::int64_t target = 0;  // a percentage for Utilization, else Milli
+  std::string defect;       // a fault that the API accepts, and that fails the metric on every pass
+
+  [[nodiscard]] bool isResource() const {
+    return source == Source::Resource || source == Source::ContainerResource;
+  }
+  [[nodiscard]] bool isPerPod() const { return isResource() || source == Source::Pods; }
+};
+
+struct Rate {
+  enum class Unit : std::uint8_t { Pods, Percent };
+  Unit unit = Unit::Pods;
+  Count value = 0;
+  Duration period{};
+};
+
+struct Rules {
+  enum class Select : std::uint8_t { Max, Min, Disabled };
+  Duration window{};
+  Select select = Select::Max;
+  std::vector<Rate> rates;
+  double tolerance = 0.1;
+};
+
+struct Behavior {
+  Rules up{.rates = {{.unit = Rate::Unit::Pods, .value = 4, .period = kSyncPeriod},
+                     {.unit = Rate::Unit::Percent, .value = 100, .period = kSyncPeriod}}};
+  Rules down{.window = std::chrono::minutes(5),
+             .rates = {{.unit = Rate::Unit::Percent, .value = 100, .period = kSyncPeriod}}};
+};
+
+struct PodSize {
+  Milli cpu = 0;
+  Milli memory = 0;
+  auto operator<=>(const PodSize&) const = default;
+};
+
+// Serverless platforms round each pod up to one of a fixed set of sizes.
+struct Flavors {
+  std::vector<PodSize> sizes;
+  PodSize overhead;
+};
+
+enum class Calculation : std::uint8_t { RolloutAware, Kubernetes };
+
+struct Policy {
+  Count minReplicas = 1;
+  Count maxReplicas = 1;
+  std::vector<Metric> metrics;
+  std::optional<Behavior> behavior;  // Kubernetes uses different rules when it is absent
+  Calculation calculation = Calculation::RolloutAware;
+  Duration warmUp{};
+  std::vector<std::string> excludedContainers;
+  std::optional<Flavors> flavors;
+};
+
+}  // namespace rollscale::autoscaling

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "strategies/rollout/sidecar.h"
+#include "strategies/rollout/sizing.h"
+
+// A plan's reasoning in words, for `explain`, Events and reports.
+namespace rollscale::rollout {
+
+std::string_view nameOf(Role role);
+std::string describeStrategy(const Snapshot& snapshot);
+std::string describe(const Snapshot& snapshot, const Sizing& sizing);
+std::string_view describe(Withheld reason);
+
+}  // namespace rollscale::rollout
