@@ -1,0 +1,7 @@
+rollscale_library(k8sclient *.cpp)
+target_link_libraries(rollscale_k8sclient
+  PUBLIC Boost::json fmt::fmt
+  PRIVATE Boost::url OpenSSL::Crypto PkgConfig::yaml spdlog::spdlog)
+
+rollscale_library(transport transport/*.cpp)
+target_link_libraries(rollscale_transport PUBLIC rollscale::k8sclient PRIVATE OpenSSL::SSL Threads::Threads)

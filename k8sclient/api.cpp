@@ -1,0 +1,28 @@
+#include "k8sclient/api.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "k8sclient/parsed_json.h"
+
+namespace rollscale::k8s {
+
+std::string_view nameOf(Method method) {
+  constexpr std::array kNames{"GET", "POST", "PUT", "PATCH", "DELETE"};
+  return kNames.at(static_cast<std::size_t>(method));
+}
+
+std::string Response::problem() const {
+  constexpr std::size_t kLongestMessage = 500;
+  if (status == 0) return body;
+  std::string message;
+  try {
+    message = ParsedJson(body)["message"].text();
+  } catch (const InputError&) {
+    message = body.substr(0, body.find_last_not_of("\r\n") + 1);  // proxies answer in plain text
+  }
+  return fmt::format("HTTP {}: {}", status, message.substr(0, kLongestMessage));
+}
+
+}  // namespace rollscale::k8s
