@@ -1,0 +1,325 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: autoscalers.rollscale.dev
+spec:
+  group: rollscale.dev
+  scope: Namespaced
+  names:
+    kind: Autoscaler
+    plural: autoscalers
+    singular: autoscaler
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Reference, type: string, jsonPath: .status.reference}
+        - {name: Targets, type: string, jsonPath: .status.targets}
+        - {name: MinPods, type: integer, jsonPath: .spec.minReplicas}
+        - {name: MaxPods, type: integer, jsonPath: .spec.maxReplicas}
+        - {name: Replicas, type: integer, jsonPath: .status.currentReplicas}
+        - {name: Desired, type: integer, jsonPath: .status.desiredReplicas}
+        - {name: Observing, type: string, jsonPath: '.status.conditions[?(@.type=="Observing")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Reason, type: string, jsonPath: .status.reason, priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: Sets a workload's replica count from metrics, like a HorizontalPodAutoscaler that knows about releases.
+          type: object
+          required: [spec]
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              description: The first five fields are those of autoscaling/v2.
+              type: object
+              required: [scaleTargetRef, maxReplicas]
+              x-kubernetes-validations:
+                - rule: self.maxReplicas >= self.minReplicas
+                  message: maxReplicas may not be below minReplicas
+                - rule: >-
+                    !has(self.pools) || self.pools.all(p, !has(p.thresholds)) ||
+                    ((!has(self.metrics) || size(self.metrics) == 0) && !has(self.behavior))
+                  message: thresholds take the place of metrics and behavior; give one or the other
+                - rule: '!has(self.pools) || self.pools.map(p, has(p.minReplicas) ? p.minReplicas : 0).sum() <= self.maxReplicas'
+                  message: maxReplicas is below the sum of the pools' minReplicas
+              properties:
+                scaleTargetRef:
+                  description: The workload to scale. It may be of any kind that has /scale.
+                  <<: &reference
+                    type: object
+                    required: [kind, name]
+                    properties:
+                      apiVersion: {type: string, description: Its API group and version.}
+                      kind:
+                        description: Its kind.
+                        <<: &segment {type: string, pattern: '^[^/%]+$', not: {enum: ['.', '..']}}
+                      name: {<<: *segment, description: Its name.}
+                minReplicas: {type: integer, format: int32, minimum: 1, default: 1, description: The fewest replicas.}
+                maxReplicas: {type: integer, format: int32, minimum: 1, description: The most replicas.}
+                metrics:
+                  description: Each metric proposes a count, and the highest wins. With none, the target is 80% CPU.
+                  type: array
+                  maxItems: 100
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required: [type]
+                    x-kubernetes-validations:
+                      - rule: >-
+                          has(self.resource) == (self.type == 'Resource') &&
+                          has(self.containerResource) == (self.type == 'ContainerResource') &&
+                          has(self.pods) == (self.type == 'Pods') &&
+                          has(self.object) == (self.type == 'Object') &&
+                          has(self.external) == (self.type == 'External')
+                        message: give exactly the source that type names
+                    properties:
+                      type:
+                        description: Which of the sources is given.
+                        type: string
+                        enum: [Resource, ContainerResource, Pods, Object, External]
+                      resource:
+                        description: CPU or memory of whole pods.
+                        type: object
+                        required: [name, target]
+                        properties:
+                          name: &resourceName {type: string, minLength: 1, description: cpu or memory.}
+                          target: &resourceTarget
+                            description: Exactly one of averageUtilization and averageValue.
+                            oneOf: [{required: [averageUtilization]}, {required: [averageValue]}]
+                            <<: &target
+                              type: object
+                              required: [type]
+                              properties:
+                                type:
+                                  description: Which of the values is meant.
+                                  type: string
+                                  enum: [Utilization, AverageValue, Value]
+                                averageUtilization:
+                                  description: A percentage of the pods' requests, never of their limits. It may be above 100.
+                                  type: integer
+                                  format: int32
+                                  minimum: 1
+                                averageValue:
+                                  description: A quantity for each pod.
+                                  # The HPA takes 0.5 as well as "500m", which int-or-string would refuse.
+                                  <<: &positiveQuantity
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    pattern: '^\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$'
+                                    minimum: 0
+                                    exclusiveMinimum: true
+                                value: {<<: *positiveQuantity, description: A quantity for the whole workload.}
+                      containerResource:
+                        description: CPU or memory of one container in each pod.
+                        type: object
+                        required: [name, container, target]
+                        properties:
+                          name: *resourceName
+                          container: {type: string, minLength: 1, description: The container's name.}
+                          target: *resourceTarget
+                      pods:
+                        description: A custom metric that each pod reports.
+                        type: object
+                        required: [metric, target]
+                        properties:
+                          metric: &metric
+                            description: The metric to ask for.
+                            type: object
+                            required: [name]
+                            properties:
+                              name: {<<: *segment, description: Its name.}
+                              selector:
+                                description: Narrows the metric to the series with these labels.
+                                type: object
+                                x-kubernetes-map-type: atomic
+                                properties:
+                                  matchLabels:
+                                    description: Labels that must have these values.
+                                    type: object
+                                    additionalProperties: {type: string}
+                                  matchExpressions:
+                                    description: Conditions that must all hold.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required: [key, operator]
+                                      properties:
+                                        key: {type: string, description: The label.}
+                                        operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist], description: The test.}
+                                        values: {type: array, items: {type: string}, description: For In and NotIn.}
+                          target: {<<: *target, required: [type, averageValue], description: An averageValue.}
+                      object:
+                        description: A custom metric of one other object.
+                        type: object
+                        required: [describedObject, metric, target]
+                        properties:
+                          describedObject: {<<: *reference, description: The object that the metric describes.}
+                          metric: *metric
+                          target:
+                            <<: *target
+                            description: A value or an averageValue.
+                            anyOf: [{required: [value]}, {required: [averageValue]}]
+                      external:
+                        description: A metric from outside the cluster. All of its series are added up.
+                        type: object
+                        required: [metric, target]
+                        properties:
+                          metric: *metric
+                          target:
+                            <<: *target
+                            description: Exactly one of value and averageValue.
+                            oneOf: [{required: [value]}, {required: [averageValue]}]
+                behavior:
+                  description: How fast the count may change.
+                  type: object
+                  properties:
+                    scaleUp:
+                      description: By default there is no window, and a step of 4 pods or 100% in 15 s.
+                      <<: &rules
+                        type: object
+                        properties:
+                          stabilizationWindowSeconds:
+                            description: How long every proposal must agree before the count moves.
+                            type: integer
+                            format: int32
+                            minimum: 0
+                            maximum: 3600
+                          selectPolicy:
+                            description: Whether the largest or the smallest step applies, or none at all.
+                            type: string
+                            enum: [Max, Min, Disabled]
+                          tolerance:
+                            description: How far from the target a metric may be before it counts. The default is 0.1.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: '^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$'
+                            minimum: 0
+                          policies:
+                            description: Limits on the change within a period.
+                            type: array
+                            minItems: 1
+                            x-kubernetes-list-type: atomic
+                            items:
+                              type: object
+                              required: [type, value, periodSeconds]
+                              properties:
+                                type: {type: string, enum: [Pods, Percent], description: The unit of value.}
+                                value: {type: integer, format: int32, minimum: 1, description: The largest change.}
+                                periodSeconds: {type: integer, format: int32, minimum: 1, maximum: 1800, description: The period.}
+                    scaleDown: {<<: *rules, description: 'By default there is a window of 300 s, and no limit on a step.'}
+                calculation:
+                  description: RolloutAware, the default, judges each revision by its own pods and traffic. Kubernetes is exactly the HPA.
+                  type: string
+                  enum: [RolloutAware, Kubernetes]
+                dryRun: {type: boolean, description: 'Decide and report, but do not scale.'}
+                warmUpSeconds:
+                  description: For this long after it starts, a pod counts as having no sample.
+                  type: integer
+                  format: int32
+                  minimum: 0
+                  maximum: 3600
+                excludeContainers:
+                  description: Containers whose usage and requests are left out of Resource metrics.
+                  type: array
+                  items: {type: string}
+                podSelection:
+                  description: Owner leaves out pods that match the selector but belong to something else. It is the default for RolloutAware, and Labels for Kubernetes.
+                  type: string
+                  enum: [Owner, Labels]
+                flavors:
+                  description: For serverless pods. Utilization is measured against the smallest size that holds the pod's requests and the overhead.
+                  type: object
+                  required: [sizes]
+                  properties:
+                    overhead:
+                      description: What the platform reserves in each pod.
+                      <<: &podSize
+                        type: object
+                        properties:
+                          cpu: {<<: *positiveQuantity, description: Cores.}
+                          memory: {<<: *positiveQuantity, description: Bytes.}
+                    sizes:
+                      description: The sizes on offer.
+                      type: array
+                      minItems: 1
+                      items: {<<: *podSize, required: [cpu, memory]}
+                pools:
+                  description: Workloads, here or in member clusters, that share the count.
+                  type: array
+                  maxItems: 100
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  x-kubernetes-validations:
+                    - rule: self.all(p, !has(p.burstInto) || self.exists(q, q.name == p.burstInto && q.name != p.name))
+                      message: burstInto must name another pool
+                    - rule: self.all(p, has(p.thresholds)) || self.all(p, !has(p.thresholds))
+                      message: give thresholds to every pool or to none
+                  items:
+                    type: object
+                    required: [name]
+                    x-kubernetes-validations:
+                      - rule: '!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas <= self.maxReplicas'
+                        message: a pool's maxReplicas may not be below its minReplicas
+                    properties:
+                      name: {type: string, minLength: 1, maxLength: 63, description: The pool's name.}
+                      cluster: {type: string, description: A member that the operator was started with. By default this cluster.}
+                      targetName: {<<: *segment, description: "The workload, in the Autoscaler's namespace. By default scaleTargetRef.name."}
+                      weight: {type: integer, format: int32, minimum: 0, description: Its part of the total. The default is 1.}
+                      minReplicas: {type: integer, format: int32, minimum: 0, description: The fewest replicas. The default is 0.}
+                      maxReplicas: {type: integer, format: int32, minimum: 0, description: The most replicas.}
+                      burstInto: {type: string, maxLength: 63, description: The pool that grows once this one is full.}
+                      thresholds:
+                        description: Scales the pool in steps on its own CPU, instead of by metrics.
+                        type: object
+                        x-kubernetes-validations:
+                          - rule: '!has(self.cpuMin) || !has(self.cpuMax) || self.cpuMin < self.cpuMax'
+                            message: cpuMin must be below cpuMax
+                        properties:
+                          cpuMax: {type: integer, format: int32, minimum: 1, description: Grow above this percentage of the request.}
+                          cpuMin: {type: integer, format: int32, minimum: 0, description: Shrink below this percentage of the request.}
+                          scaleBy: {type: integer, format: int32, minimum: 1, maximum: 10000, description: The step. The default is 1.}
+            status:
+              description: The last decision. It is not rewritten for every sample.
+              type: object
+              properties:
+                observedGeneration: {type: integer, format: int64, description: The generation that was judged.}
+                reference: {type: string, description: The target's kind and name.}
+                targets: {type: string, description: Each metric against its target.}
+                currentReplicas: {type: integer, format: int64, description: The target's count.}
+                desiredReplicas: {type: integer, format: int64, description: The count that was chosen.}
+                otherDesiredReplicas: {type: integer, format: int64, description: 'While only observing, what the autoscaler in charge chose.'}
+                lastScaleTime: {type: string, format: date-time, description: When the count was last written.}
+                reason: {type: string, description: Why that count was chosen.}
+                currentMetrics:
+                  description: As in autoscaling/v2. A metric that failed has an empty entry.
+                  type: array
+                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                conditions:
+                  description: The HPA's conditions, then rollscale's own while they hold.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string, description: The condition.}
+                      status: {type: string, description: True or False.}
+                      reason: {type: string, description: 'Why, in one word.'}
+                      message: {type: string, description: 'Why, in a sentence.'}
+                      lastTransitionTime: {type: string, format: date-time, description: When status last changed.}
+                pools:
+                  description: Each pool's part of the decision.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {type: string, description: The pool.}
+                      currentReplicas: {type: integer, format: int64, description: 'Its count, or the last known one.'}
+                      desiredReplicas: {type: integer, format: int64, description: The count that was chosen for it.}
+                      reachable: {type: boolean, description: Whether it could be read.}
+                      simulatedCpu: {type: integer, format: int64, description: The load that an annotation sets in place of the measured one.}
+                      reason: {type: string, description: Why it has that count.}

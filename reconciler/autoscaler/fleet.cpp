@@ -1,0 +1,36 @@
+#include "reconciler/autoscaler/fleet.h"
+
+namespace rollscale {
+
+std::string Fleet::refusal(const std::string& cluster, const std::string& space) const {
+  if (cluster.empty()) return {};
+  const auto member = members_.find(cluster);
+  if (member == members_.end())
+    return "rollscale was not started with a member cluster named \"" + cluster + "\"";
+  if (!member->second.namespaces.contains(space))
+    return "member cluster \"" + cluster + "\" does not allow namespace " + space;
+  return {};
+}
+
+Site& Fleet::site(const std::string& cluster, const std::string& space) {
+  if (cluster.empty()) return home_;
+  const auto [entry, added] =
+      sites_.try_emplace({cluster, space}, *members_.at(cluster).api, home_.cluster.clock, space);
+  if (!added) return entry->second;
+  for (const Cluster::Listener& listener : listeners_) {
+    entry->second.cluster.listen(
+        {.onLearned = listener.onLearned,
+         .onWorkload = [cluster, notify = listener.onWorkload](WorkloadName name, bool specChanged) {
+           name.cluster = cluster;
+           if (notify) notify(name, specChanged);
+         }});
+  }
+  return entry->second;
+}
+
+void Fleet::listen(const Cluster::Listener& listener) {
+  listeners_.push_back(listener);
+  home_.cluster.listen(listener);
+}
+
+}  // namespace rollscale

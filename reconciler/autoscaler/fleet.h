@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "reconciler/autoscaler/metrics_client.h"
+
+namespace rollscale {
+
+// Another cluster that pools may use. The operator's administrator supplies these; an Autoscaler only names
+// one.
+struct MemberCluster {
+  k8s::Api* api = nullptr;
+  std::set<std::string> namespaces;  // those whose Autoscalers may use it
+};
+using MemberClusters = std::map<std::string, MemberCluster>;
+
+struct Site {
+  Site(k8s::Api& api, k8s::Clock& clock, std::string space)
+      : cluster(api, clock, std::move(space)), metrics(cluster) {}
+  Cluster cluster;
+  MetricsClient metrics;
+};
+
+// The home cluster, and the namespaces of member clusters that Autoscalers have asked for.
+class Fleet {
+ public:
+  Fleet(k8s::Api& api, k8s::Clock& clock, std::string space, MemberClusters members = {})
+      : home_(api, clock, std::move(space)), members_(std::move(members)) {}
+
+  Site& home() { return home_; }
+  // Why Autoscalers in a namespace may not use a cluster, or empty. The home cluster has no name.
+  [[nodiscard]] std::string refusal(const std::string& cluster, const std::string& space) const;
+  Site& site(const std::string& cluster, const std::string& space);
+  // Hears from every site. Workloads in a member carry its name.
+  void listen(const Cluster::Listener& listener);
+
+ private:
+  Site home_;
+  MemberClusters members_;
+  std::map<std::pair<std::string, std::string>, Site> sites_;
+  std::vector<Cluster::Listener> listeners_;
+};
+
+}  // namespace rollscale

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "reconciler/autoscaler/metrics_client.h"
+
+namespace rollscale {
+
+// Says when to run all Autoscalers: once a sync period, and as soon as new samples are served.
+// metrics-server publishes a whole scrape at once, so asking after one pod shows when there is news of all.
+class Pacer {
+ public:
+  Pacer(Cluster& cluster, const MetricsClient& metrics, std::function<void()> tick);
+
+ private:
+  void tickAfter(Duration delay);
+  void probeAfter(Duration delay);
+  void probe();
+  void onSample(const k8s::Response& response);
+
+  Cluster& cluster_;
+  const MetricsClient& metrics_;
+  std::function<void()> tick_;
+  k8s::Handle tickTimer_;
+  k8s::Handle probeTimer_;
+  std::optional<k8s::Key> pod_;
+  std::optional<Time> sampledAt_;
+  Duration eagerUntil_{};
+  int unchanged_ = 0;
+};
+
+}  // namespace rollscale

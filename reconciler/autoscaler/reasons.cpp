@@ -1,0 +1,230 @@
+#include "reconciler/autoscaler/reasons.h"
+
+#include <array>
+
+#include "reconciler/names.h"
+
+namespace rollscale {
+namespace {
+
+using autoscaling::Decision;
+using autoscaling::Limit;
+using autoscaling::Verdict;
+
+std::string describeLimit(const autoscaling::Policy& policy, const Decision& decision) {
+  const autoscaling::Normalized& normalized = decision.normalized;
+  if (normalized.limit == Limit::DesiredWithinRange) return {};
+  if (normalized.limit == Limit::TooManyReplicas) return fmt::format("maxReplicas is {}", policy.maxReplicas);
+  if (normalized.limit == Limit::TooFewReplicas) return fmt::format("minReplicas is {}", policy.minReplicas);
+  const std::string_view direction = normalized.limit == Limit::ScaleUpLimit ? "scaleUp" : "scaleDown";
+  if (!policy.behavior)
+    return fmt::format("one pass may at most double the count or reach 4, so {}", normalized.replicas);
+  if (!normalized.rate) return fmt::format("{} is disabled", direction);
+  return fmt::format("the {} policy of {}{} per {}s allows {}", direction, normalized.rate->value,
+                     normalized.rate->unit == autoscaling::Rate::Unit::Pods ? " pods" : "%",
+                     normalized.rate->period.count() / 1000, normalized.replicas);
+}
+
+bool isHeldFromBelow(const autoscaling::Policy& policy, const Decision& decision) {
+  return policy.behavior && decision.proposed >= decision.current;
+}
+
+std::string describeWindow(const autoscaling::Policy& policy, const Decision& decision) {
+  if (decision.normalized.stabilized == decision.proposed) return {};
+  const bool up = isHeldFromBelow(policy, decision);
+  const autoscaling::Behavior behavior = policy.behavior.value_or(autoscaling::Behavior{});
+  return fmt::format("the {}s scale-{} window holds it at {}",
+                     (up ? behavior.up : behavior.down).window.count() / 1000, up ? "up" : "down",
+                     decision.normalized.stabilized);
+}
+
+std::string describeVerdict(const Assessment& assessment) {
+  const autoscaling::Policy& policy = assessment.autoscaler->policy;
+  const Decision& decision = assessment.allocation.decision;
+  switch (decision.verdict) {
+    case Verdict::Disabled: return "the target is at 0 replicas, which turns autoscaling off";
+    case Verdict::AboveMaximum: return fmt::format("the count is above maxReplicas, {}", policy.maxReplicas);
+    case Verdict::BelowMinimum: return fmt::format("the count is below minReplicas, {}", policy.minReplicas);
+    case Verdict::AmbiguousSelector: return "another autoscaler selects the same pods";
+    case Verdict::InvalidSelector:
+      return std::ranges::max(assessment.members, {},
+                              [](const auto& member) { return member.workload.selectorProblem.size(); })
+          .workload.selectorProblem;
+    case Verdict::Thresholds: break;
+    case Verdict::MetricsFailed:
+      return describeMetric(policy.metrics.at(decision.decisive)) +
+             " failed: " + decision.proposals.at(decision.decisive).failure;
+    case Verdict::Metrics: {
+      const autoscaling::Metric& metric = policy.metrics.at(decision.decisive);
+      return fmt::format("{} is {} against a target of {}, which asks for {}", describeMetric(metric),
+                         formatLevel(metric, decision.proposals.at(decision.decisive).level),
+                         formatLevel(metric, metric.target), decision.proposed);
+    }
+  }
+  std::string text;
+  for (std::size_t pool = 0; pool < assessment.members.size(); ++pool) {
+    text += fmt::format("{}pool {}: {}", text.empty() ? "" : "; ", assessment.autoscaler->pools[pool].name,
+                        describe(assessment.allocation.steps[pool].cause));
+  }
+  return text;
+}
+
+std::optional<AutoscalerCondition> activeCondition(const Assessment& assessment) {
+  constexpr std::array kSources{"Resource", "ContainerResource", "Pods", "Object", "External"};
+  const Decision& decision = assessment.allocation.decision;
+  AutoscalerCondition condition{.type = "ScalingActive", .message = describeVerdict(assessment)};
+  switch (decision.verdict) {
+    case Verdict::AboveMaximum:
+    case Verdict::BelowMinimum: return std::nullopt;
+    case Verdict::Disabled: condition.reason = "ScalingDisabled"; break;
+    case Verdict::InvalidSelector: condition.reason = "InvalidSelector"; break;
+    case Verdict::AmbiguousSelector: condition.reason = "AmbiguousSelector"; break;
+    case Verdict::MetricsFailed:
+      condition.reason = fmt::format(
+          "FailedGet{}Metric", kSources.at(static_cast<std::size_t>(
+                                   assessment.autoscaler->policy.metrics.at(decision.decisive).source)));
+      break;
+    case Verdict::Thresholds:
+      condition.holds =
+          decision.proposals.at(0).failure.empty() || !assessment.autoscaler->simulatedCpu.empty();
+      condition.reason = condition.holds ? "ValidMetricFound" : "FailedGetResourceMetric";
+      if (!condition.holds) condition.message = "cpu failed: " + decision.proposals.at(0).failure;
+      break;
+    case Verdict::Metrics:
+      condition.holds = true;
+      condition.reason = "ValidMetricFound";
+      break;
+  }
+  return condition;
+}
+
+void appendOwnConditions(const Assessment& assessment, std::vector<AutoscalerCondition>& conditions) {
+  const auto add = [&](std::string type, std::string reason, std::string message) {
+    conditions.push_back(
+        {.type = std::move(type), .holds = true, .reason = std::move(reason), .message = std::move(message)});
+  };
+  if (const auto& restraint = assessment.restraint) add("Observing", restraint->reason, restraint->message);
+  const auto& proposals = assessment.allocation.decision.proposals;
+  if (const auto stuck = std::ranges::find_if(
+          proposals, [](const auto& each) { return !each.unresponsiveRevision.empty(); });
+      stuck != proposals.end()) {
+    add("RevisionUnresponsive", "MorePodsDoNotHelp",
+        fmt::format(
+            "ReplicaSet {} stays over target however many pods it has, so the count no longer grows for it",
+            stuck->unresponsiveRevision));
+  }
+  std::string lost;
+  for (std::size_t pool = 0; pool < assessment.targets.size(); ++pool) {
+    if (assessment.members[pool].reachable) continue;
+    lost += fmt::format("{}pool {}: {}", lost.empty() ? "" : "; ", assessment.autoscaler->pools[pool].name,
+                        assessment.targets[pool].problem);
+  }
+  if (!lost.empty()) add("PoolUnreachable", "FailedGetScale", lost);
+  if (!assessment.autoscaler->simulatedCpu.empty()) {
+    add("SimulatedLoad", "Annotated",
+        fmt::format("the annotation {} stands in for measured CPU", names::kSimulatedCpuAnnotation));
+  }
+}
+
+}  // namespace
+
+bool isTrouble(const AutoscalerCondition& condition) {
+  const std::string& type = condition.type;
+  if (condition.holds)
+    return type == "RevisionUnresponsive" || type == "Contested" || type == "PoolUnreachable";
+  return type != "ScalingLimited" && condition.reason != "ScalingDisabled";
+}
+
+std::string describeMetric(const autoscaling::Metric& metric) {
+  switch (metric.source) {
+    case autoscaling::Source::Resource: return metric.name;
+    case autoscaling::Source::ContainerResource: return metric.name + " of container " + metric.container;
+    case autoscaling::Source::Pods: return "pod metric " + metric.name;
+    case autoscaling::Source::Object:
+      return fmt::format("{} of {} {}", metric.name, metric.object.kind, metric.object.name);
+    case autoscaling::Source::External: return "external metric " + metric.name;
+  }
+  return {};
+}
+
+std::string formatAmount(const autoscaling::Metric& metric, std::int64_t milli) {
+  constexpr double kMebibyte = 1024.0 * 1024 * 1000;
+  const auto amount = static_cast<double>(milli);
+  if (metric.isResource() && metric.name == "memory" && amount >= kMebibyte)
+    return fmt::format("{:.0f}Mi", amount / kMebibyte);
+  return metric.isResource() ? k8s::formatQuantity(milli) : fmt::format("{:.12g}", amount / 1000);
+}
+
+std::string formatLevel(const autoscaling::Metric& metric, std::int64_t level) {
+  return metric.type == autoscaling::TargetType::Utilization ? fmt::format("{}%", level)
+                                                             : formatAmount(metric, level);
+}
+
+std::string describeBand(const autoscaling::Policy& policy, const autoscaling::Metric& metric) {
+  const auto edge = [&](double ratio) {
+    return formatLevel(metric, std::llround(std::clamp(ratio * autoscaling::real(metric.target), 0.0, 9e18)));
+  };
+  return edge(toleranceOf(policy).low) + " to " + edge(toleranceOf(policy).high);
+}
+
+std::string_view describe(pools::Cause cause) {
+  switch (cause) {
+    case pools::Cause::Share: return "its share of the total";
+    case pools::Cause::AwaitingReceiver: return "it keeps its pods until those that replace them are ready";
+    case pools::Cause::Unreachable: return "it cannot be reached";
+    case pools::Cause::Held: return "it is on hold";
+    case pools::Cause::Bounds: return "it is brought inside its bounds";
+    case pools::Cause::AboveThreshold: return "CPU is above cpuMax";
+    case pools::Cause::BelowThreshold: return "CPU is below cpuMin";
+    case pools::Cause::Burst: return "a full pool bursts into it";
+    case pools::Cause::Full: return "CPU is above cpuMax, but it is full";
+    case pools::Cause::WouldOverload:
+      return "shrinking would put it, or a pool that bursts into it, over cpuMax";
+    case pools::Cause::WithinThresholds: return "no threshold calls for a step";
+    case pools::Cause::Settling: return "it waits for a sample that shows the last step";
+  }
+  return {};
+}
+
+std::string describeHindrance(const autoscaling::Policy& policy, const Decision& decision) {
+  if (decision.verdict != Verdict::Metrics) return {};
+  const std::string window = describeWindow(policy, decision);
+  const std::string limit = describeLimit(policy, decision);
+  return window + (window.empty() || limit.empty() ? "" : ", and ") + limit;
+}
+
+std::string summarize(const Assessment& assessment) {
+  if (!assessment.problem.empty()) return assessment.problem;
+  const std::string hindrance =
+      describeHindrance(assessment.autoscaler->policy, assessment.allocation.decision);
+  return describeVerdict(assessment) + (hindrance.empty() ? "" : "; " + hindrance);
+}
+
+std::vector<AutoscalerCondition> conditionsOf(const Assessment& assessment) {
+  constexpr std::array kLimits{"DesiredWithinRange", "ScaleUpLimit", "ScaleDownLimit", "TooManyReplicas",
+                               "TooFewReplicas"};
+  if (!assessment.problem.empty())
+    return {{.type = "AbleToScale", .reason = assessment.problemReason, .message = assessment.problem}};
+  const autoscaling::Policy& policy = assessment.autoscaler->policy;
+  const Decision& decision = assessment.allocation.decision;
+  std::vector<AutoscalerCondition> conditions{{.type = "AbleToScale",
+                                               .holds = true,
+                                               .reason = "SucceededGetScale",
+                                               .message = "the target's scale was read"}};
+  if (const auto active = activeCondition(assessment)) conditions.push_back(*active);
+  if (decision.verdict == Verdict::Metrics) {
+    const std::string window = describeWindow(policy, decision);
+    const std::string limit = describeLimit(policy, decision);
+    conditions[0].reason = isHeldFromBelow(policy, decision) ? "ScaleUpStabilized" : "ScaleDownStabilized";
+    if (window.empty()) conditions[0].reason = "ReadyForNewScale";
+    conditions[0].message = window.empty() ? "no stabilization window holds the count" : window;
+    conditions.push_back({.type = "ScalingLimited",
+                          .holds = !limit.empty(),
+                          .reason = kLimits.at(static_cast<std::size_t>(decision.normalized.limit)),
+                          .message = limit.empty() ? "the count is within its bounds and policies" : limit});
+  }
+  appendOwnConditions(assessment, conditions);
+  return conditions;
+}
+
+}  // namespace rollscale

@@ -1,0 +1,156 @@
+#include "reconciler/autoscaler/target.h"
+
+#include "reconciler/names.h"
+#include "reconciler/rollout/rollout_view.h"
+#include "strategies/autoscaling/revisions.h"
+#include "strategies/rollout/health.h"
+
+namespace rollscale {
+namespace {
+
+// A cache that has lost its watch may be arbitrarily old, so nothing is decided from it.
+bool admit(const Readiness& readiness, Target& target) {
+  if (target.problem.empty() && !readiness.live) target.problem = readiness.problem;
+  target.loading = target.problem.empty() && (target.loading || !readiness.live);
+  return target.isReadable();
+}
+
+void parseSelector(const std::string& text, Target& target) {
+  try {
+    target.selector = k8s::Selector::parse(text);
+  } catch (const k8s::InputError& error) {
+    target.selectorProblem = error.what();
+  }
+}
+
+void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
+  Cluster& cluster = target.site->cluster;
+  target.resource = names::rollouts();
+  if (!admit(cluster.watchRollouts(), target)) return;
+  const auto record = cluster.rollouts.store.find(target.key());
+  if (!record) {
+    target.problem = "Rollout " + target.name.name + " does not exist";
+    return;
+  }
+  target.version = record->meta.version;
+  target.replicas = record->spec.replicas;
+  target.statusReplicas = record->status.counts.autoscaled;
+  target.replicasManager = *record->replicasManager;
+  target.held = record->held;
+  // An HPA sees only what /scale shows, however stale that is.
+  if (autoscaler.kind == AutoscalerRecord::Kind::Hpa) {
+    parseSelector(record->published.selector, target);
+    if (!target.replicas) target.problem = "the Rollout has no spec.replicas, so its /scale cannot be read";
+    return;
+  }
+  const RolloutView view = viewRollout(cluster, record, replicaSetsOf(cluster, *record));
+  target.loading = view.awaitsReferent;
+  target.selector = view.autoscaledSelector();
+  if (view.replicaSets.empty()) return;
+  target.statusReplicas = rollout::autoscaledPods(view.snapshot);
+  target.revisions = autoscaling::revisionsOf(view.snapshot);
+  for (const autoscaling::Revision& revision : target.revisions) target.replicaSets.push_back(revision.name);
+}
+
+void readScalable(Target& target) {
+  Cluster& cluster = target.site->cluster;
+  const k8s::Discovered* kind =
+      cluster.discovery.find({.group = target.name.group, .kind = target.name.kind});
+  target.loading = kind == nullptr;
+  if (!kind) return;
+  if (!kind->resource || !kind->scalable) {
+    target.problem = kind->resource ? "a " + target.name.kind + " has no /scale" : kind->problem;
+    return;
+  }
+  target.resource = *kind->resource;
+  Scalables& scalables = cluster.watchScalables(target.resource, target.name.kind);
+  if (!scalables.objects.cache || !admit(Readiness() &= scalables.objects.cache->watcher(), target)) return;
+  const auto object = scalables.objects.store.find(target.key());
+  if (!object) {
+    target.problem = target.name.kind + " " + target.name.name + " does not exist";
+    return;
+  }
+  target.scalables = &scalables;
+  target.replicasManager = *object->replicasManager;
+  target.held = object->held;
+  const auto scale = scalables.scales.find(target.key());
+  target.scaleIsStale = !scale || scale->meta.version < object->meta.version;
+  if (!scale) return;
+  target.version = scale->meta.version;
+  target.replicas = scale->replicas;
+  target.statusReplicas = scale->statusReplicas;
+  parseSelector(scale->selector, target);
+}
+
+// A pod with no owner is given the benefit of the doubt.
+bool isOwnedBy(const PodRecord& pod, const Target& target) {
+  const auto& [kind, name] = *pod.owner;
+  if (kind.empty() || (kind == target.name.kind && name == target.name.name)) return true;
+  const bool rollout = target.name.kind == "Rollout";
+  if (rollout || target.name.kind == "Deployment") {
+    const std::string* hash = k8s::findLabel(*pod.labels, rollout ? names::kHashLabel : "pod-template-hash");
+    return kind == "ReplicaSet" &&
+           (std::ranges::find(target.replicaSets, name) != target.replicaSets.end() ||
+            (hash ? name == target.name.name + "-" + *hash : name.starts_with(target.name.name + "-")));
+  }
+  // A custom workload may own its pods through anything, except kinds that are not scaled.
+  return target.name.group != "apps" && kind != "Job" && kind != "DaemonSet";
+}
+
+}  // namespace
+
+std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler) {
+  std::vector<Target> targets;
+  targets.reserve(autoscaler.pools.size());
+  for (const pools::Pool& pool : autoscaler.pools) {
+    Target& target = targets.emplace_back(Target{.name = workloadOf(autoscaler, pool)});
+    target.problem = fleet.refusal(pool.cluster, target.name.space);
+    if (!target.problem.empty()) continue;
+    target.site = &fleet.site(pool.cluster, target.name.space);
+    if (autoscaler.targetsRollout()) {
+      readRollout(autoscaler, target);
+    } else {
+      readScalable(target);
+    }
+    admit(target.site->cluster.watchPods(), target);
+    admit(target.site->cluster.watchOtherAutoscalers(), target);
+    if (target.selectorProblem.empty() && target.selector.empty())
+      target.selectorProblem = "the target has no selector";
+  }
+  return targets;
+}
+
+std::vector<const PodRecord*> podsOf(const Target& target, const AutoscalerRecord& autoscaler) {
+  if (!target.isReadable() || !target.selectorProblem.empty()) return {};
+  std::vector<const PodRecord*> pods =
+      target.site->cluster.podsByLabel.select(target.name.space, target.selector);
+  if (autoscaler.selectsByOwner)
+    std::erase_if(pods, [&](const PodRecord* pod) { return !isOwnedBy(*pod, target); });
+  return pods;
+}
+
+bool absorbScale(Scalables& scalables, const k8s::Response& response) {
+  try {
+    if (!response.ok()) return false;
+    const auto scale =
+        std::make_shared<const ScaleRecord>(decodeScale(k8s::ParsedJson(response.body).root()));
+    const auto known = scalables.scales.find(scale->meta.key());
+    if (!known || known->meta.version < scale->meta.version) scalables.scales.put(scale);
+    return true;
+  } catch (const k8s::InputError&) {
+    return false;
+  }
+}
+
+void reread(const Target& target, std::function<void(const std::string&)> done) {
+  Cluster& cluster = target.site->cluster;
+  cluster.api.send(
+      {.path = target.resource.object(target.key(), target.scalables ? "scale" : ""),
+       .timeout = std::chrono::seconds(10)},
+      [&cluster, scalables = target.scalables, done = std::move(done)](const k8s::Response& response) {
+        const bool read = scalables ? absorbScale(*scalables, response) : cluster.rollouts.absorb(response);
+        done(read ? "" : "cannot read its scale: " + response.problem());
+      });
+}
+
+}  // namespace rollscale

@@ -1,0 +1,158 @@
+#include "reconciler/cluster.h"
+
+#include "reconciler/names.h"
+
+namespace rollscale {
+namespace {
+
+std::vector<k8s::Key> ownerOf(const ReplicaSetRecord& set) {
+  if (!set.usable) return {};
+  return {{.space = *set.meta.space, .name = *set.owner}};
+}
+
+std::vector<WorkloadName> targetsOf(const AutoscalerRecord& autoscaler) {
+  std::vector<WorkloadName> targets;
+  targets.reserve(autoscaler.pools.size());
+  for (const pools::Pool& pool : autoscaler.pools) targets.push_back(workloadOf(autoscaler, pool));
+  return targets;
+}
+
+}  // namespace
+
+Readiness& Readiness::operator&=(const k8s::Watcher& watcher) {
+  synced &= watcher.synced();
+  live &= watcher.live();
+  if (problem.empty() && !watcher.problem().empty()) {
+    problem = "cannot watch " + watcher.query().resource.qualifiedName() + ": " + watcher.problem();
+  }
+  return *this;
+}
+
+WorkloadName workloadOf(const AutoscalerRecord& autoscaler, const pools::Pool& pool) {
+  return {.space = *autoscaler.meta.space,
+          .group = std::string(k8s::groupOf(autoscaler.target.apiVersion)),
+          .kind = autoscaler.target.kind,
+          .name = pool.targetName,
+          .cluster = pool.cluster};
+}
+
+k8s::Resource templateResource(const std::string& kind) {
+  if (kind == "PodTemplate") return {.apiVersion = "v1", .plural = "podtemplates"};
+  return {.apiVersion = "apps/v1", .plural = kind == "ReplicaSet" ? "replicasets" : "deployments"};
+}
+
+Cluster::Cluster(k8s::Api& server, k8s::Clock& time, std::string space)
+    : api(server),
+      clock(time),
+      discovery(server, time, [this] { learned(); }),
+      replicaSetsByOwner(replicaSets.store, ownerOf),
+      autoscalersByTarget(autoscalers.store, targetsOf),
+      hpasByTarget(hpas.store, targetsOf),
+      scaledObjectsByTarget(scaledObjects.store, targetsOf),
+      podsByLabel(pods.store),
+      space_(std::move(space)) {
+  rollouts.store.observe(
+      [this](const RolloutRecord* before, const RolloutRecord* after) { rememberVerdict(before, after); });
+  announce(rollouts.store, "argoproj.io", "Rollout");
+}
+
+template <typename Record>
+const k8s::Watcher& Cluster::watch(Watched<Record>& watched, Record (*decode)(const k8s::Field&),
+                                   const k8s::Resource& resource, std::string_view labelSelector,
+                                   bool metadataOnly) {
+  if (watched.cache) return watched.cache->watcher();
+  k8s::Query query{.resource = resource,
+                   .space = space_,
+                   .labelSelector = std::string(labelSelector),
+                   .metadataOnly = metadataOnly};
+  auto& cache =
+      watched.cache.emplace(api, clock, std::move(query), watched.store, decode, [this] { learned(); });
+  return *watchers_.emplace_back(&cache.watcher());
+}
+
+template <typename Record>
+void Cluster::announce(k8s::Store<Record>& store, const std::string& group, const std::string& kind) {
+  store.observe([this, group, kind](const Record* before, const Record* after) {
+    const k8s::Meta& meta = (after ? after : before)->meta;
+    const WorkloadName name{.space = *meta.space, .group = group, .kind = kind, .name = meta.name};
+    // A PodTemplate has no generation.
+    const bool specChanged =
+        !before || !after || before->generation != after->generation || after->generation == 0;
+    for (const Listener& listener : listeners_) {
+      if (listener.onWorkload) listener.onWorkload(name, specChanged);
+    }
+  });
+}
+
+Readiness Cluster::watchRollouts() {
+  Readiness readiness;
+  readiness &= watch(rollouts, decodeRollout, names::rollouts());
+  readiness &= watch(replicaSets, decodeReplicaSet, names::replicaSets(), names::kHashLabel);
+  readiness &= watch(services, decodeService, names::services());
+  return readiness;
+}
+
+Readiness Cluster::watchPods() {
+  return Readiness() &= watch(pods, decodePod, names::pods());
+}
+
+Readiness Cluster::watchAutoscalers() {
+  return Readiness() &= watch(autoscalers, decodeAutoscaler, names::autoscalers());
+}
+
+Readiness Cluster::watchOtherAutoscalers() {
+  Readiness readiness;
+  readiness &= watch(hpas, decodeHpa, names::hpas());
+  readiness &= watch(scaledObjects, decodeScaledObject, names::scaledObjects());
+  return readiness;
+}
+
+Watched<TemplateRecord>& Cluster::watchTemplates(const std::string& kind) {
+  const k8s::Resource resource = templateResource(kind);
+  const auto [entry, added] = templates_.try_emplace(resource.plural);
+  if (added) announce(entry->second.store, std::string(k8s::groupOf(resource.apiVersion)), kind);
+  watch(entry->second, decodeTemplateHolder, resource);
+  return entry->second;
+}
+
+Scalables& Cluster::watchScalables(const k8s::Resource& resource, const std::string& kind) {
+  const auto [entry, added] = scalables_.try_emplace(resource.qualifiedName());
+  Scalables& scalables = entry->second;
+  if (added) {
+    scalables.objects.store.observe([&scalables](const ScalableRecord* before, const ScalableRecord* after) {
+      // After etcd is restored, versions go back, and an old scale would pass for a new one.
+      if (before && (!after || after->meta.version < before->meta.version)) {
+        scalables.scales.erase(*before->meta.space, before->meta.name);
+      }
+    });
+    announce(scalables.objects.store, std::string(k8s::groupOf(resource.apiVersion)), kind);
+  }
+  watch(scalables.objects, decodeScalable, resource, {}, true);
+  return scalables;
+}
+
+const ArgoVerdict* Cluster::argoVerdict(const k8s::Key& rollout) const {
+  const auto found = verdicts_.find(rollout);
+  return found == verdicts_.end() ? nullptr : &found->second;
+}
+
+void Cluster::rememberVerdict(const RolloutRecord* before, const RolloutRecord* after) {
+  if (before && (!after || after->uid != before->uid)) verdicts_.erase(before->meta.key());
+  if (!after || after->statusIsOurs || after->status.invalidSpec ||
+      after->published.generation != std::to_string(after->generation)) {
+    return;
+  }
+  verdicts_[after->meta.key()] = {.templateDigest = after->templateDigest,
+                                  .stepsDigest = after->stepsDigest,
+                                  .revision = after->revision,
+                                  .podHash = after->status.currentHash,
+                                  .stepsHash = after->status.stepsHash};
+}
+
+void Cluster::learned() const {
+  for (const Listener& listener : listeners_) {
+    if (listener.onLearned) listener.onLearned();
+  }
+}
+
+}  // namespace rollscale

@@ -1,0 +1,30 @@
+#include "reconciler/operator.h"
+
+#include "reconciler/names.h"
+
+namespace rollscale {
+
+Operator::Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members)
+    : options_(std::move(options)),
+      home_(connect(api, clock)),
+      fleet_(home_, clock, options_.space, connect(members, clock)),
+      events_(home_, clock, std::string(names::kFieldManager)),
+      rollouts_(cluster(), events_, options_),
+      autoscalers_(fleet_, events_, options_) {}
+
+void Operator::reconcileAll() {
+  rollouts_.reconcileAll();
+  autoscalers_.reconcileAll();
+}
+
+k8s::Api& Operator::connect(k8s::Api& server, k8s::Clock& clock) {
+  const auto mayWrite = [this] { return !options_.dryRun && options_.leading(); };
+  return links_.emplace_back(server, clock, mayWrite, replies_).dispatcher;
+}
+
+MemberClusters Operator::connect(MemberClusters members, k8s::Clock& clock) {
+  for (auto& [name, member] : members) member.api = &connect(*member.api, clock);
+  return members;
+}
+
+}  // namespace rollscale

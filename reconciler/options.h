@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "k8sclient/selector.h"
+#include "strategies/rollout/plan.h"
+
+namespace rollscale {
+
+struct Options {
+  rollout::Mode mode = rollout::Mode::Sidecar;
+  std::string space;  // empty for all namespaces
+  k8s::Selector selector;
+  std::string instanceId;
+  bool dryRun = false;
+  // Another team's strategy goes here.
+  std::function<rollout::Plan(const rollout::Snapshot&, rollout::Mode)> planner = rollout::plan;
+  std::function<bool()> leading = [] { return true; };
+  // Told how long a change of a Rollout's count took to reach its first ReplicaSet.
+  std::function<void(Duration)> onReaction = [](Duration) {};
+};
+
+}  // namespace rollscale

@@ -1,0 +1,144 @@
+#include "reconciler/records/autoscaler_record.h"
+
+#include <array>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "reconciler/names.h"
+#include "reconciler/records/policy_decoder.h"
+#include "reconciler/records/workload_records.h"
+
+namespace rollscale {
+namespace {
+
+// A faulty spec still names its target, so that it can be reported and is not trampled on.
+template <typename DecodeSpec>
+AutoscalerRecord decodeScaler(const k8s::Field& object, AutoscalerRecord::Kind kind,
+                              const DecodeSpec& decodeSpec) {
+  const k8s::Field metadata = object["metadata"];
+  const k8s::Field target = object["spec"]["scaleTargetRef"];
+  AutoscalerRecord record{.meta = k8s::decodeMeta(object),
+                          .kind = kind,
+                          .uid = metadata["uid"].text(),
+                          .generation = generationOf(object),
+                          .created = metadata["creationTimestamp"].time().value_or(Time{}),
+                          .labels = k8s::Interned(k8s::decodeLabels(metadata["labels"])),
+                          .target = {.apiVersion = target["apiVersion"].text(),
+                                     .kind = target["kind"].text(),
+                                     .name = target["name"].text()},
+                          .pools = {{.targetName = target["name"].text()}},
+                          .status = decodeStoredStatus(object["status"]),
+                          .held = isHeld(object)};
+  try {
+    decodeSpec(object["spec"], record);
+  } catch (const k8s::FieldError& error) {
+    record.fault = std::make_shared<const k8s::FieldError>(error);
+  }
+  return record;
+}
+
+// "85" is for every pool, and "east=85,cloud=10" for those named.
+std::vector<std::optional<Count>> decodeSimulatedCpu(const k8s::Field& annotation,
+                                                     const std::vector<pools::Pool>& pools) {
+  std::string text = annotation.text();
+  std::erase_if(text, [](char each) { return each == ' ' || each == '%'; });
+  if (text.empty()) return {};
+  if (!pools[0].thresholds) annotation.fail("applies only to pools with thresholds");
+  std::vector<std::optional<Count>> loads(pools.size());
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    const std::string_view entry = std::string_view(text).substr(start, end - start);
+    const std::size_t number = entry.rfind('=') + 1;
+    std::uint16_t percent = 0;
+    const auto [last, error] = std::from_chars(entry.begin() + number, entry.end(), percent);
+    bool used = false;
+    for (std::size_t index = 0; index < pools.size(); ++index) {
+      if (number > 0 && entry.substr(0, number - 1) != pools[index].name) continue;
+      loads[index] = percent;
+      used = true;
+    }
+    if (error != std::errc() || last != entry.end() || !used) {
+      annotation.fail(fmt::format("expected a percentage or pool=percentage, found \"{}\"", entry));
+    }
+  }
+  return loads;
+}
+
+std::int64_t levelInStatus(const k8s::Field& metric) {
+  for (const auto& [key, source] : metric.members()) {
+    if (key == "type") continue;
+    const k8s::Field current = source["current"];
+    if (const auto percent = current["averageUtilization"].integer(-kMaxCount)) return *percent;
+    if (const auto amount = current[current["value"] ? "value" : "averageValue"].quantity())
+      return amount->milli();
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::string_view AutoscalerRecord::kindName() const {
+  constexpr std::array kNames{"Autoscaler", "HorizontalPodAutoscaler", "ScaledObject"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
+  return decodeScaler(
+      object, AutoscalerRecord::Kind::Autoscaler, [&](const k8s::Field& spec, AutoscalerRecord& record) {
+        record.policy = decodeAutoscalerPolicy(spec.required());
+        record.target = decodeReference(spec["scaleTargetRef"]);
+        record.pools = decodePools(spec);
+        record.dryRun = spec["dryRun"].flag();
+        record.selectsByOwner = spec["podSelection"]
+                                    ? spec["podSelection"].choice({"Owner", "Labels"}) == 0
+                                    : record.policy.calculation == autoscaling::Calculation::RolloutAware;
+        record.simulatedCpu = decodeSimulatedCpu(
+            object["metadata"]["annotations"][names::kSimulatedCpuAnnotation], record.pools);
+      });
+}
+
+AutoscalerRecord decodeHpa(const k8s::Field& object) {
+  return decodeScaler(object, AutoscalerRecord::Kind::Hpa,
+                      [](const k8s::Field& spec, AutoscalerRecord& record) {
+                        record.policy = decodeHpaPolicy(spec.required());
+                        record.target = decodeReference(spec["scaleTargetRef"]);
+                      });
+}
+
+AutoscalerRecord decodeScaledObject(const k8s::Field& object) {
+  return decodeScaler(object, AutoscalerRecord::Kind::ScaledObject,
+                      [](const k8s::Field&, AutoscalerRecord& record) {
+                        if (record.target.kind.empty()) record.target.kind = "Deployment";
+                        if (record.target.apiVersion.empty()) record.target.apiVersion = "apps/v1";
+                      });
+}
+
+StoredStatus decodeStoredStatus(const k8s::Field& status) {
+  StoredStatus stored{.desiredReplicas = status["desiredReplicas"].integer(),
+                      .lastScaleTime = status["lastScaleTime"].time()};
+  std::string essence;
+  const auto note = [&](const k8s::Field& section, std::initializer_list<std::string_view> keys) {
+    for (const std::string_view key : keys) essence += section[key].text() + "\n";
+  };
+  note(status,
+       {"observedGeneration", "currentReplicas", "desiredReplicas", "otherDesiredReplicas", "lastScaleTime"});
+  for (const k8s::Field& condition : status["conditions"].items()) {
+    note(condition, {"type", "status", "reason"});
+    stored.conditions.push_back({.type = k8s::Symbol(condition["type"].text()),
+                                 .reason = k8s::Symbol(condition["reason"].text()),
+                                 .holds = condition["status"].text() == "True",
+                                 .changed = condition["lastTransitionTime"].time().value_or(Time{})});
+  }
+  for (const k8s::Field& pool : status["pools"].items()) {
+    note(pool, {"name", "currentReplicas", "desiredReplicas", "reachable", "simulatedCpu"});
+    stored.pools.push_back(
+        {.name = pool["name"].text(), .replicas = pool["desiredReplicas"].integer().value_or(0)});
+  }
+  for (const k8s::Field& metric : status["currentMetrics"].items())
+    stored.levels.push_back(levelInStatus(metric));
+  stored.essence = std::hash<std::string>()(essence);
+  return stored;
+}
+
+}  // namespace rollscale

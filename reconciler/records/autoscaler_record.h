@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "k8sclient/object.h"
+#include "k8sclient/selector.h"
+#include "strategies/autoscaling/policy.h"
+#include "strategies/pools/pool.h"
+
+namespace rollscale {
+
+// What was last written to status: enough to tell whether to write again, and to resume after a restart.
+struct StoredStatus {
+  struct Condition {
+    k8s::Symbol type;
+    k8s::Symbol reason;
+    bool holds = false;
+    Time changed;
+  };
+  struct Pool {
+    std::string name;
+    Count replicas = 0;
+  };
+  std::uint64_t essence = 0;  // a digest of all that does not move with every sample
+  std::vector<std::int64_t> levels;
+  std::vector<Condition> conditions;
+  std::vector<Pool> pools;
+  std::optional<Count> desiredReplicas;
+  std::optional<Time> lastScaleTime;
+};
+
+// An Autoscaler, an HPA or a KEDA ScaledObject. The last has only a target.
+struct AutoscalerRecord {
+  enum class Kind : std::uint8_t { Autoscaler, Hpa, ScaledObject };
+  k8s::Meta meta;
+  Kind kind = Kind::Autoscaler;
+  std::string uid;
+  std::int64_t generation = 0;
+  Time created;
+  k8s::Interned<k8s::Labels> labels;
+  autoscaling::ObjectReference target;
+  autoscaling::Policy policy;
+  std::vector<pools::Pool> pools;                  // one unnamed pool when spec.pools is absent
+  std::vector<std::optional<Count>> simulatedCpu;  // parallel to the pools, or empty
+  StoredStatus status;
+  std::shared_ptr<const k8s::FieldError> fault;
+  bool selectsByOwner = false;
+  bool dryRun = false;
+  bool held = false;
+
+  [[nodiscard]] bool hasPools() const { return !pools[0].name.empty(); }
+  [[nodiscard]] bool targetsRollout() const {
+    return target.kind == "Rollout" && k8s::groupOf(target.apiVersion) == "argoproj.io";
+  }
+  [[nodiscard]] std::string_view kindName() const;
+};
+
+AutoscalerRecord decodeAutoscaler(const k8s::Field& object);
+AutoscalerRecord decodeHpa(const k8s::Field& object);
+AutoscalerRecord decodeScaledObject(const k8s::Field& object);
+StoredStatus decodeStoredStatus(const k8s::Field& status);
+
+}  // namespace rollscale

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "k8sclient/object.h"
+#include "k8sclient/selector.h"
+#include "strategies/autoscaling/workload.h"
+
+namespace rollscale {
+
+struct PodOwner {
+  std::string kind;
+  std::string name;
+  auto operator<=>(const PodOwner&) const = default;
+};
+
+struct PodRecord {
+  k8s::Meta meta;
+  k8s::Interned<k8s::Labels> labels;
+  k8s::Interned<autoscaling::Requests> requests;
+  k8s::Interned<PodOwner> owner;
+  autoscaling::PodState state;
+
+  [[nodiscard]] autoscaling::Pod model() const;
+};
+
+PodRecord decodePod(const k8s::Field& object);
+autoscaling::Requests decodeRequests(const k8s::Field& spec);
+std::vector<autoscaling::Amount> decodeAmounts(const k8s::Field& resources);
+
+}  // namespace rollscale

@@ -1,0 +1,249 @@
+#include "reconciler/records/policy_decoder.h"
+
+#include <algorithm>
+#include <array>
+
+#include "k8sclient/selector.h"
+
+namespace rollscale {
+namespace {
+
+using autoscaling::Metric;
+using autoscaling::Source;
+using autoscaling::TargetType;
+
+std::optional<autoscaling::Milli> positiveQuantity(const k8s::Field& field) {
+  const std::optional<k8s::Quantity> quantity = field.quantity();
+  if (quantity && quantity->milli() <= 0) field.fail("must be above zero");
+  return quantity ? std::optional(quantity->milli()) : std::nullopt;
+}
+
+// The name goes into a URL path.
+std::string pathSegment(const k8s::Field& field) {
+  std::string name = field.required().text();
+  if (name == "." || name == ".." || name.find_first_of("/%") != std::string::npos) {
+    field.fail("may not be . or .., or contain / or %");
+  }
+  return name;
+}
+
+// Except for Object metrics, Kubernetes goes by which field is present and ignores `type`.
+void decodeTarget(const k8s::Field& target, Metric& metric) {
+  target.required().allowOnly({"type", "value", "averageValue", "averageUtilization"});
+  const auto declared =
+      static_cast<TargetType>(target["type"].choice({"Utilization", "AverageValue", "Value"}));
+  const std::optional<Count> utilization = target["averageUtilization"].integer(1);
+  const std::optional<autoscaling::Milli> average = positiveQuantity(target["averageValue"]);
+  const std::optional<autoscaling::Milli> value = positiveQuantity(target["value"]);
+  if (metric.isResource() && utilization.has_value() == average.has_value()) {
+    target.fail("needs exactly one of averageUtilization and averageValue");
+  }
+  if (metric.source == Source::External && value.has_value() == average.has_value()) {
+    target.fail("needs exactly one of value and averageValue");
+  }
+  if (metric.source == Source::Pods && !average) target["averageValue"].fail("is required");
+  if (metric.source == Source::Object && !value && !average) target.fail("needs value or averageValue");
+
+  if (metric.source == Source::Object) {
+    metric.type = declared == TargetType::Value ? declared : TargetType::AverageValue;
+    const std::optional<autoscaling::Milli> given = declared == TargetType::Value ? value : average;
+    metric.target = given.value_or(1);
+    if (!given || declared == TargetType::Utilization)
+      metric.defect = "the target's type does not match its value";
+  } else if (average) {
+    metric.type = TargetType::AverageValue;
+    metric.target = *average;
+  } else {
+    metric.type = metric.isResource() ? TargetType::Utilization : TargetType::Value;
+    metric.target = (metric.isResource() ? utilization : value).value_or(1);
+  }
+}
+
+Metric decodeMetric(const k8s::Field& fields) {
+  constexpr std::array<std::string_view, 5> kBlocks{"resource", "containerResource", "pods", "object",
+                                                    "external"};
+  const std::size_t kind =
+      fields["type"].choice({"Resource", "ContainerResource", "Pods", "Object", "External"});
+  fields.allowOnly({"type", kBlocks.at(kind)});
+  const k8s::Field source = fields[kBlocks.at(kind)].required();
+  Metric metric{.source = static_cast<Source>(kind)};
+  if (metric.source == Source::Resource) {
+    source.allowOnly({"name", "target"});
+  } else if (metric.source == Source::ContainerResource) {
+    source.allowOnly({"name", "container", "target"});
+    metric.container = source["container"].required().text();
+  } else if (metric.source == Source::Object) {
+    source.allowOnly({"describedObject", "metric", "target"});
+    metric.object = decodeReference(source["describedObject"]);
+  } else {
+    source.allowOnly({"metric", "target"});
+  }
+  if (metric.isResource()) {
+    metric.name = source["name"].required().text();
+  } else {
+    source["metric"].required().allowOnly({"name", "selector"});
+    metric.name = pathSegment(source["metric"]["name"]);
+    metric.selector = k8s::Selector::decode(source["metric"]["selector"]).text();
+  }
+  decodeTarget(source["target"], metric);
+  return metric;
+}
+
+void decodeRules(const k8s::Field& fields, autoscaling::Rules& rules) {
+  fields.allowOnly({"stabilizationWindowSeconds", "selectPolicy", "policies", "tolerance"});
+  if (const auto window = fields["stabilizationWindowSeconds"].integer(0, 3600))
+    rules.window = std::chrono::seconds(*window);
+  if (fields["selectPolicy"]) {
+    rules.select =
+        static_cast<autoscaling::Rules::Select>(fields["selectPolicy"].choice({"Max", "Min", "Disabled"}));
+  }
+  if (const auto tolerance = fields["tolerance"].quantity()) {
+    rules.tolerance = tolerance->approximate();
+    if (rules.tolerance < 0) fields["tolerance"].fail("may not be negative");
+  }
+  if (fields["policies"]) rules.rates.clear();
+  for (const k8s::Field& policy : fields["policies"].items()) {
+    policy.allowOnly({"type", "value", "periodSeconds"});
+    rules.rates.push_back(
+        {.unit = static_cast<autoscaling::Rate::Unit>(policy["type"].choice({"Pods", "Percent"})),
+         .value = policy["value"].required().integer(1).value_or(1),
+         .period = std::chrono::seconds(policy["periodSeconds"].required().integer(1, 1800).value_or(1))});
+  }
+  if (rules.rates.empty()) fields["policies"].fail("needs at least one policy, or leave it out");
+}
+
+autoscaling::Policy decodeCommonPolicy(const k8s::Field& spec, Count leastMinimum) {
+  autoscaling::Policy policy{.minReplicas = spec["minReplicas"].integer(leastMinimum).value_or(1),
+                             .maxReplicas = spec["maxReplicas"].required().integer(1).value_or(1)};
+  if (policy.maxReplicas < policy.minReplicas) spec["maxReplicas"].fail("may not be below minReplicas");
+  for (const k8s::Field& metric : spec["metrics"].items()) policy.metrics.push_back(decodeMetric(metric));
+  if (policy.metrics.empty()) policy.metrics.push_back({.name = "cpu", .target = 80});
+  if (policy.minReplicas == 0 && std::ranges::all_of(policy.metrics, &Metric::isPerPod)) {
+    spec["minReplicas"].fail("may be 0 only with an Object or External metric");
+  }
+  if (const k8s::Field behavior = spec["behavior"]) {
+    behavior.allowOnly({"scaleUp", "scaleDown"});
+    autoscaling::Behavior& rules = policy.behavior.emplace();
+    decodeRules(behavior["scaleUp"], rules.up);
+    decodeRules(behavior["scaleDown"], rules.down);
+  }
+  return policy;
+}
+
+autoscaling::PodSize decodePodSize(const k8s::Field& size) {
+  size.allowOnly({"cpu", "memory"});
+  return {.cpu = positiveQuantity(size["cpu"]).value_or(0),
+          .memory = positiveQuantity(size["memory"]).value_or(0)};
+}
+
+pools::Pool decodePool(const k8s::Field& fields, const std::string& defaultTarget) {
+  fields.allowOnly(
+      {"name", "cluster", "targetName", "weight", "minReplicas", "maxReplicas", "burstInto", "thresholds"});
+  pools::Pool pool{.name = fields["name"].required().text(),
+                   .cluster = fields["cluster"].text(),
+                   .targetName = fields["targetName"] ? pathSegment(fields["targetName"]) : defaultTarget,
+                   .weight = fields["weight"].integer().value_or(1),
+                   .minReplicas = fields["minReplicas"].integer().value_or(0),
+                   .maxReplicas = fields["maxReplicas"].integer().value_or(kMaxCount)};
+  if (pool.maxReplicas < pool.minReplicas)
+    fields["maxReplicas"].fail("may not be below the pool's minReplicas");
+  if (const k8s::Field limits = fields["thresholds"]) {
+    limits.allowOnly({"cpuMax", "cpuMin", "scaleBy"});
+    const pools::Thresholds thresholds{.cpuMax = limits["cpuMax"].integer(1),
+                                       .cpuMin = limits["cpuMin"].integer(),
+                                       .scaleBy = limits["scaleBy"].integer(1, 10000).value_or(1)};
+    if (thresholds.cpuMax && thresholds.cpuMin >= thresholds.cpuMax)
+      limits["cpuMin"].fail("must be below cpuMax");
+    pool.thresholds = thresholds;
+  }
+  return pool;
+}
+
+void linkBursts(const std::vector<k8s::Field>& fields, std::vector<pools::Pool>& pools) {
+  for (std::size_t index = 0; index < pools.size(); ++index) {
+    const k8s::Field burst = fields[index]["burstInto"];
+    if (!burst) continue;
+    const auto found = std::ranges::find(pools, burst.text(), &pools::Pool::name);
+    if (found == pools.end()) burst.fail("there is no pool named \"" + burst.text() + "\"");
+    pools[index].burstInto = static_cast<std::size_t>(found - pools.begin());
+    for (auto next = pools[index].burstInto; next; next = pools[*next].burstInto) {
+      if (next == index)
+        burst.fail("makes a cycle: pool \"" + pools[index].name + "\" would burst into itself");
+    }
+  }
+}
+
+}  // namespace
+
+autoscaling::ObjectReference decodeReference(const k8s::Field& reference) {
+  reference.required().allowOnly({"apiVersion", "kind", "name"});
+  return {.apiVersion = reference["apiVersion"].text(),
+          .kind = pathSegment(reference["kind"]),
+          .name = pathSegment(reference["name"])};
+}
+
+autoscaling::Policy decodeHpaPolicy(const k8s::Field& spec) {
+  spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior"});
+  autoscaling::Policy policy = decodeCommonPolicy(spec, 0);
+  policy.calculation = autoscaling::Calculation::Kubernetes;
+  return policy;
+}
+
+autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
+  spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior", "calculation",
+                  "dryRun", "pools", "warmUpSeconds", "excludeContainers", "podSelection", "flavors"});
+  autoscaling::Policy policy = decodeCommonPolicy(spec, 1);
+  if (spec["calculation"]) {
+    policy.calculation =
+        static_cast<autoscaling::Calculation>(spec["calculation"].choice({"RolloutAware", "Kubernetes"}));
+  }
+  policy.warmUp = std::chrono::seconds(spec["warmUpSeconds"].integer(0, 3600).value_or(0));
+  policy.excludedContainers = spec["excludeContainers"].texts();
+  if (const k8s::Field flavors = spec["flavors"]) {
+    flavors.allowOnly({"sizes", "overhead"});
+    autoscaling::Flavors& decoded =
+        policy.flavors.emplace(autoscaling::Flavors{.overhead = decodePodSize(flavors["overhead"])});
+    for (const k8s::Field& size : flavors["sizes"].items()) {
+      decoded.sizes.push_back(decodePodSize(size));
+      if (!size["cpu"] || !size["memory"]) size.fail("needs both cpu and memory");
+    }
+    if (decoded.sizes.empty()) flavors["sizes"].fail("needs at least one size");
+  }
+  return policy;
+}
+
+std::vector<pools::Pool> decodePools(const k8s::Field& spec) {
+  const std::string target = spec["scaleTargetRef"]["name"].text();
+  const std::vector<k8s::Field> items = spec["pools"].items();
+  if (items.empty()) return {{.targetName = target}};
+  if (items.size() > kMaxPools) spec["pools"].fail("has more than the limit of 100 pools");
+
+  std::vector<pools::Pool> pools;
+  Count least = 0;
+  Count most = 0;
+  for (const k8s::Field& fields : items) {
+    const pools::Pool pool = decodePool(fields, target);
+    for (const pools::Pool& earlier : pools) {
+      if (earlier.name == pool.name) fields["name"].fail("two pools are named \"" + pool.name + "\"");
+      if (earlier.cluster == pool.cluster && earlier.targetName == pool.targetName) {
+        fields.fail("pools \"" + earlier.name + "\" and \"" + pool.name + "\" are the same workload");
+      }
+      if (earlier.thresholds.has_value() != pool.thresholds.has_value())
+        fields.fail("give thresholds to every pool or to none");
+    }
+    least += pool.minReplicas;
+    most += pool.maxReplicas;
+    pools.push_back(pool);
+  }
+  linkBursts(items, pools);
+  if (pools[0].thresholds && (!spec["metrics"].items().empty() || spec["behavior"])) {
+    spec["pools"].fail("thresholds take the place of metrics and behavior; give one or the other");
+  }
+  if (least > spec["maxReplicas"].integer())
+    spec["maxReplicas"].fail("is below the sum of the pools' minReplicas");
+  if (most < spec["minReplicas"].integer().value_or(1))
+    spec["minReplicas"].fail("is above the sum of the pools' maxReplicas");
+  return pools;
+}
+
+}  // namespace rollscale

@@ -1,0 +1,48 @@
+#include "reconciler/rollout/write_ledger.h"
+
+namespace rollscale {
+namespace {
+
+constexpr int kPatience = 3;
+constexpr Duration kStandBack = std::chrono::minutes(5);
+
+}  // namespace
+
+bool WriteLedger::isFor(const RolloutRecord& record) const {
+  return uid_ == record.uid && generation_ == record.generation;
+}
+
+void WriteLedger::record(const RolloutView& view, const std::string& replicaSet, Count size) {
+  if (!isFor(*view.record)) entries_.clear();
+  uid_ = view.record->uid;
+  generation_ = view.record->generation;
+  const Time now = view.snapshot.now;
+  const auto before = std::ranges::find(view.snapshot.replicaSets, replicaSet, &rollout::ReplicaSet::name);
+  const auto [position, first] = entries_.try_emplace(replicaSet);
+  Entry& entry = position->second;
+  const bool overwritten = !first && before->size != entry.size && now < entry.at + kStandBack;
+  entry = {.size = size, .overwritten = overwritten ? entry.overwritten + 1 : 0, .at = now};
+}
+
+std::optional<std::string> WriteLedger::yieldsTo(const RolloutView& view, const rollout::ReplicaSet& set,
+                                                 rollout::Mode mode) const {
+  const auto found = entries_.find(set.name);
+  if (found == entries_.end() || !isFor(*view.record)) return std::nullopt;
+  const Entry& entry = found->second;
+  const bool fought = set.size != entry.size && entry.overwritten + 1 >= kPatience &&
+                      view.snapshot.now < entry.at + kStandBack;
+  if (mode == rollout::Mode::Standalone && !fought) return std::nullopt;
+  const std::string& manager = *view.recordOf(set).replicasManager;
+  return manager.empty() ? "another controller" : manager;
+}
+
+std::optional<Time> WriteLedger::nextExpiry(Time now) const {
+  std::optional<Time> next;
+  for (const auto& [name, entry] : entries_) {
+    const Time expiry = entry.at + kStandBack;
+    if (entry.overwritten + 1 >= kPatience && expiry > now) next = std::min(next.value_or(expiry), expiry);
+  }
+  return next;
+}
+
+}  // namespace rollscale
