@@ -1,0 +1,192 @@
+#include "simulator/scenario/load_series.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <boost/tokenizer.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "k8sclient/timestamp.h"
+
+namespace rollscale::sim {
+namespace {
+
+using Row = std::vector<std::string>;
+
+// Grafana's export for Excel is UTF-16.
+std::string asUtf8(const std::string& bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+  if (!bytes.starts_with("\xFF\xFE")) return bytes;
+  std::u16string units((bytes.size() - 2) / 2, u' ');
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * 2, 2);
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+Row splitRow(const std::string& line, char separator) {
+  Row cells;
+  for (const std::string& cell :
+       boost::tokenizer(line, boost::escaped_list_separator<char>('\0', separator, '"'))) {
+    cells.push_back(boost::trim_copy(cell));
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::optional<double> parseReal(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() && std::isfinite(value) ? std::optional(value)
+                                                                           : std::nullopt;
+}
+
+// A date and time in ISO order, Unix seconds or milliseconds, seconds from the start, 90s, or 00:01:30.
+std::optional<Duration> parseMoment(std::string text) {
+  constexpr double kEarliestMilliseconds = 1e11;
+  if (const auto number = parseReal(text); number && *number >= 0 && *number < 1e15) {
+    return Duration(std::llround(*number < kEarliestMilliseconds ? *number * 1000 : *number));
+  }
+  if (const auto duration = k8s::parseDuration(text)) return duration;
+  if (text.find(':') == 1) text.insert(0, "0");
+  if (text.find(':') == 2) text.insert(0, "1970-01-01 ");
+  if (text.size() < 16) return std::nullopt;
+  if (text[4] == '/' && text[7] == '/') text[4] = text[7] = '-';
+  text[10] = 'T';
+  for (const char* ending : {"", "Z", ":00Z"}) {
+    if (const auto time = k8s::parseTime(text + ending)) return time->time_since_epoch();
+  }
+  return std::nullopt;
+}
+
+class SeriesReader {
+ public:
+  SeriesReader(const std::string& name, const std::string& column) : name_(name), column_(column) {}
+
+  void read(const std::string& line) {
+    ++line_;
+    if (line.starts_with('#') || line.find_first_not_of(" \t,;\"") == std::string::npos) return;
+    if (!started_) {
+      // Titles and `sep=` lines come before the header, which is the last line before the first time.
+      separator_ = *std::ranges::find_if(
+          kSeparators, [&](char each) { return each == ',' || line.find(each) != std::string::npos; });
+      const Row row = splitRow(line, separator_);
+      if (row.empty() || !parseMoment(row[0])) {
+        if (!row.empty() && row[0].find_first_of("0123456789") == 0 && row.size() > 1) failTime(row[0]);
+        header_ = line;
+        return;
+      }
+      chooseColumn(splitRow(header_, separator_), row);
+      started_ = true;
+    }
+    add(splitRow(line, separator_));
+  }
+
+  std::vector<LoadPoint> finish() && {
+    if (points_.empty())
+      throw k8s::InputError(name_ + ": no row has a time in its first column and a number after it");
+    if (points_.front().at > points_.back().at) std::ranges::reverse(points_);
+    const Duration start = points_.front().at;
+    for (LoadPoint& point : points_) point.at -= start;
+    return std::move(points_);
+  }
+
+ private:
+  static constexpr std::string_view kSeparators = "\t;,";
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw k8s::InputError(fmt::format("{}:{}: {}", name_, line_, cause));
+  }
+  [[noreturn]] void failTime(const std::string& cell) const {
+    fail(fmt::format("\"{}\" is not a time; write 2025-01-31 14:05:00, Unix time, or seconds from the start",
+                     cell));
+  }
+
+  void chooseColumn(const Row& header, const Row& first) {
+    width_ = header.size() > 1 ? header.size() : first.size();
+    if (column_.empty() && width_ == 2) return;
+    const auto found = std::ranges::find_if(
+        header, [&](const std::string& title) { return boost::iequals(title, column_); });
+    if (column_.empty() || found == header.end() || found == header.begin()) {
+      fail(fmt::format("set load.column to the column that holds the load; the header is: {}",
+                       fmt::join(header, ", ")));
+    }
+    index_ = static_cast<std::size_t>(found - header.begin());
+  }
+
+  // Grafana writes values as its panel shows them: 1.2K req/s.
+  [[nodiscard]] double parseValue(std::string cell) const {
+    const std::string original = cell;
+    if (const std::size_t comma = cell.find(','); comma != std::string::npos) {
+      const bool threeDigits =
+          std::min(cell.find_first_not_of("0123456789", comma + 1), cell.size()) == comma + 4;
+      if (cell.find('.', comma) != std::string::npos || (threeDigits && separator_ == ',')) {
+        std::erase(cell, ',');
+      } else if (!threeDigits && cell.find('.') == std::string::npos) {
+        cell[comma] = '.';
+      } else {
+        fail(fmt::format("\"{}\" could be read in two ways; use a decimal point and no thousands separator",
+                         original));
+      }
+    }
+    double factor = 1;
+    for (const std::string_view unit : {"req/s", "reqps", "ops/s", "rps"}) {
+      if (cell.ends_with(unit)) cell = boost::trim_copy(cell.substr(0, cell.size() - unit.size()));
+    }
+    if (cell.ends_with('K') || cell.ends_with('k') || cell.ends_with('M')) {
+      factor = cell.ends_with('M') ? 1e6 : 1e3;
+      cell = boost::trim_copy(cell.substr(0, cell.size() - 1));
+    }
+    const std::optional<double> value = parseReal(cell);
+    if (!value || *value < 0 || *value * factor > kMaxLoad)
+      fail(fmt::format("\"{}\" is not a number of requests per second", original));
+    return *value * factor;
+  }
+
+  void add(const Row& row) {
+    const std::optional<Duration> at = row.empty() ? std::nullopt : parseMoment(row[0]);
+    if (!at) failTime(row.empty() ? "" : row[0]);
+    if (row.size() > width_) fail("this row has more cells than the header; is a decimal comma unquoted?");
+    // A gap in the series leaves the load as it was.
+    if (index_ >= row.size() || row[index_].empty() || row[index_] == "null" || row[index_] == "NaN" ||
+        row[index_] == "undefined")
+      return;
+    if (!points_.empty() &&
+        (*at == points_.back().at ||
+         (points_.size() > 1 && (*at > points_.back().at) != (points_[1].at > points_[0].at)))) {
+      fail("the times are not in order");
+    }
+    points_.push_back({.at = *at, .requests = parseValue(row[index_])});
+  }
+
+  const std::string& name_;
+  const std::string& column_;
+  std::size_t line_ = 0;
+  std::string header_;
+  char separator_ = ',';
+  bool started_ = false;
+  std::size_t width_ = 2;
+  std::size_t index_ = 1;
+  std::vector<LoadPoint> points_;
+};
+
+}  // namespace
+
+std::vector<LoadPoint> parseLoadSeries(const std::string& name, const std::string& text,
+                                       const std::string& column) {
+  const std::string utf8 = asUtf8(text);
+  const char newline = utf8.find('\n') == std::string::npos ? '\r' : '\n';
+  SeriesReader reader(name, column);
+  for (std::size_t start = 0, end = 0; start < utf8.size(); start = end + 1) {
+    end = std::min(utf8.find(newline, start), utf8.size());
+    std::string line = utf8.substr(start, end - start);
+    std::erase_if(line, [](char each) { return each == '\r' || each == '\0'; });
+    reader.read(line);
+  }
+  return std::move(reader).finish();
+}
+
+}  // namespace rollscale::sim

@@ -1,0 +1,240 @@
+#include "simulator/scenario/run.h"
+
+#include <set>
+
+#include "reconciler/operator.h"
+#include "simulator/scenario/load_model.h"
+
+namespace rollscale::sim {
+namespace {
+
+constexpr Time kScenarioStart = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);
+constexpr Duration kTick = std::chrono::seconds(5);
+// The first revision is deployed this long beforehand, on top of its start-up time, so its pods are not new.
+constexpr Duration kLeadIn = std::chrono::minutes(10);
+constexpr std::int64_t kMaxFrames = 3000;
+
+template <typename... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <typename... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+// Thresholds stand in for a target: cpuMax is the top of the band.
+autoscaling::Policy yardstickOf(const Contender& contender) {
+  AutoscalerRecord record = decodeAutoscaler(k8s::Field(contender.autoscaler));
+  if (const auto& thresholds = record.pools[0].thresholds) {
+    Count highest = 1;
+    for (const pools::Pool& pool : record.pools)
+      highest = std::max(highest, pool.thresholds.value_or(pools::Thresholds{}).cpuMax.value_or(100));
+    record.policy.metrics[0].target = highest;
+    autoscaling::Behavior& band = record.policy.behavior.emplace();
+    band.up.tolerance = 0;
+    band.down.tolerance =
+        1 - (autoscaling::real(thresholds->cpuMin.value_or(0)) / autoscaling::real(highest));
+  }
+  return record.policy;
+}
+
+class Player {
+ public:
+  Player(const Scenario& scenario, const Contender& contender)
+      : scenario_(scenario),
+        autoscaler_(decodeAutoscaler(k8s::Field(contender.autoscaler))),
+        yardstick_(yardstickOf(scenario.contenders[0])),
+        clock_(kScenarioStart - kLeadIn - scenario.costs.at("").startUp),
+        timers_(clock_) {
+    const autoscaling::Tolerance band = toleranceOf(yardstick_);
+    outcome_ = {.label = contender.label, .toleranceLow = band.low, .toleranceHigh = band.high};
+    addSite("");
+    for (const pools::Pool& pool : autoscaler_.pools) {
+      addSite(pool.cluster);
+      placements_.push_back({.cluster = &sites_.at(pool.cluster).cluster,
+                             .pool = pool.name,
+                             .plural = pluralOf(autoscaler_.target.kind),
+                             .key = {.space = *autoscaler_.meta.space, .name = pool.targetName}});
+    }
+    for (auto& [name, site] : sites_) addKindsNamedBy(k8s::Field(contender.autoscaler), site.cluster.server);
+    for (const Placement& placement : placements_) install(placement);
+    sites_.at("").cluster.server.store.create("autoscalers", contender.autoscaler, {});
+    clock_.advance(kScenarioStart - clock_.now());
+  }
+
+  Outcome play(const std::function<void(double)>& onProgress) && {
+    LoadModel model(scenario_, placements_, autoscaler_.policy);
+    MemberClusters members;
+    for (auto& [name, site] : sites_)
+      members[name] = {.api = &site.link, .namespaces = {*autoscaler_.meta.space}};
+    members.erase("");
+    Operator rollscale(sites_.at("").link, clock_, {}, members);
+    rollscale.autoscalers().onReport([this](const Assessment&, const Report& report) { note(report); });
+    for (const Event& event : scenario_.events) timers_.after(event.at, [this, &event] { perform(event); });
+
+    const std::int64_t ticks = scenario_.duration / kTick;
+    const std::int64_t stride = (ticks / kMaxFrames) + 1;
+    Duration nextScrape{};
+    for (std::int64_t tick = 0; tick <= ticks; ++tick) {
+      if (tick > 0) clock_.advance(kTick);
+      const double load = loadAt(scenario_.load, elapsed());
+      const std::vector<Group>& groups = model.serve(load, previewLoad_, clock_.now(), kTick);
+      if (elapsed() >= nextScrape) {
+        model.scrape(clock_.now(), load);
+        nextScrape += scenario_.scrapeInterval;
+      }
+      measure(load, groups, tick < ticks, tick % stride == 0);
+      if (onProgress && tick % 1000 == 0) onProgress(autoscaling::real(tick) / autoscaling::real(ticks));
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  struct MemberSite {
+    MemberSite(k8s::Clock& clock, PodController::StartUp startUp)
+        : cluster(clock, std::move(startUp), true), link(cluster.server, clock, "rollscale") {}
+    SimulatedCluster cluster;
+    Link link;
+  };
+
+  [[nodiscard]] Duration elapsed() const { return clock_.now() - kScenarioStart; }
+
+  void addSite(const std::string& name) {
+    sites_.try_emplace(name, clock_, [this](const Stored& owner) {
+      return scenario_.costs.at(revisionNameOf(owner)).startUp;
+    });
+  }
+
+  void create(const Placement& placement, const std::string& kind, const std::string& name, bool asTemplate) {
+    for (const FileObject& object : scenario_.objects) {
+      const k8s::Field metadata = k8s::Field(object.value)["metadata"];
+      if (object.kind != kind || metadata["name"].text() != name ||
+          metadata["namespace"].text() != placement.key.space)
+        continue;
+      boost::json::value fresh = object.value;
+      fresh.as_object().erase("status");
+      fresh.as_object()["kind"] = kind;
+      if (asTemplate && kind != "PodTemplate") fresh.at("spec").as_object()["replicas"] = 0;
+      placement.cluster->server.store.create(pluralOf(kind), std::move(fresh), {.manager = "kubectl"});
+    }
+  }
+
+  void install(const Placement& placement) {
+    create(placement, autoscaler_.target.kind, placement.key.name, false);
+    const std::optional<RolloutView> view = placement.cluster->mirror.view(placement.key);
+    if (!view) return;
+    const RolloutRecord& record = *view->record;
+    if (!record.spec.problem.empty())
+      throw k8s::InputError("Rollout " + record.meta.name + ": " + record.spec.problem);
+    if (record.workloadRef) create(placement, record.workloadRef->kind, record.workloadRef->name, true);
+    for (const std::string& service : {record.spec.servingService, record.spec.candidateService}) {
+      placement.cluster->createService({.space = placement.key.space, .name = service});
+    }
+  }
+
+  void setOutage(bool& flag, Duration length) {
+    flag = true;
+    timers_.after(length, [&flag] { flag = false; });
+  }
+
+  void perform(const Event& event) {
+    outcome_.timeline.push_back({.at = elapsed(), .text = event.description});
+    for (const Placement& place : placements_) {
+      SimulatedCluster& cluster = *place.cluster;
+      std::visit(
+          Overloaded{
+              [&](const Deploy& deploy) { cluster.deploy(place.key, deploy.revision); },
+              [&](RolloutCommand command) { cluster.command(place.key, command); },
+              [&](const SetPaused& set) {
+                cluster.patch(place.plural, place.key, {{"spec", {{"paused", set.paused}}}});
+              },
+              [&](const SetReplicas& set) {
+                cluster.patch(
+                    place.plural, place.key,
+                    {{"spec", {{"replicas", set.replicas ? boost::json::value(*set.replicas) : nullptr}}}},
+                    "argocd-controller");
+              },
+              [&](const SetPreviewLoad& set) { previewLoad_ = set.requests; },
+              [&](const MetricsOutage& outage) { setOutage(cluster.server.metrics.down, outage.length); },
+              [&](const MemberOutage& outage) {
+                if (!sites_.contains(outage.cluster)) return;
+                setOutage(sites_.at(outage.cluster).link.faults.unreachable, outage.length);
+                sites_.at(outage.cluster).link.cutWatches();
+              }},
+          event.action);
+    }
+  }
+
+  void note(const Report& report) {
+    std::set<std::string> troubles;
+    for (const AutoscalerCondition& condition : report.conditions) {
+      if (!isTrouble(condition)) continue;
+      troubles.insert(condition.reason);
+      if (!troubles_.contains(condition.reason))
+        outcome_.timeline.push_back({.at = elapsed(), .text = condition.reason + ": " + condition.message});
+    }
+    troubles_ = std::move(troubles);
+    if (!report.current || report.current == report.desired || report.deferred) return;
+    const int direction = report.desired > *report.current ? 1 : -1;
+    if (std::exchange(direction_, direction) == -direction) ++outcome_.summary.directionChanges;
+    outcome_.timeline.push_back(
+        {.at = elapsed(), .text = report.summary, .from = report.current, .to = report.desired});
+  }
+
+  void measure(double load, const std::vector<Group>& groups, bool counts, bool keepsFrame) {
+    Frame frame{.at = elapsed(), .load = load};
+    Count pods = 0;
+    bool served = load == 0;
+    bool overloaded = false;
+    for (const Group& group : groups) {
+      std::optional<double> highest;
+      for (const autoscaling::Metric& metric : yardstick_.metrics)
+        highest = std::max(highest, ratioOf(group, metric, yardstick_, clock_.now()));
+      // The HPA truncates to whole percentages, so it cannot tell the last fraction of one from the band's
+      // edge.
+      overloaded |= group.trafficShare > 0 && highest > outcome_.toleranceHigh + 0.02;
+      served |= group.trafficShare > 0;
+      pods += std::ssize(group.set->pods);
+      if (!keepsFrame) continue;
+      frame.groups.push_back(
+          {.name = (placements_.size() > 1 ? group.placement->pool + "/" : "") + group.set->owner->key.name,
+           .role = group.role,
+           .pods = std::ssize(group.set->pods),
+           .ready = group.set->readyPods(),
+           .trafficShare = group.trafficShare,
+           .ratio = highest});
+    }
+    Summary& summary = outcome_.summary;
+    summary.peakPods = std::max(summary.peakPods, pods);
+    if (counts) summary.podHours += autoscaling::real(pods) * autoscaling::real(kTick.count()) / 3.6e6;
+    if (counts && (overloaded || !served)) summary.overloaded += kTick;
+    if (!keepsFrame) return;
+    for (const Placement& place : placements_) {
+      frame.replicas += place.cluster->server.store.find(place.plural, place.key)
+                            ->fields()["spec"]["replicas"]
+                            .integer()
+                            .value_or(1);
+    }
+    outcome_.frames.push_back(std::move(frame));
+  }
+
+  const Scenario& scenario_;
+  AutoscalerRecord autoscaler_;
+  autoscaling::Policy yardstick_;
+  VirtualClock clock_;
+  std::map<std::string, MemberSite> sites_;
+  std::vector<Placement> placements_;
+  TimerGroup timers_;
+  double previewLoad_ = 0;
+  std::set<std::string> troubles_;
+  int direction_ = 0;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome play(const Scenario& scenario, const Contender& contender,
+             const std::function<void(double)>& onProgress) {
+  return Player(scenario, contender).play(onProgress);
+}
+
+}  // namespace rollscale::sim

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "reconciler/rollout/commands.h"
+#include "simulator/server/file_cluster.h"
+#include "strategies/autoscaling/policy.h"
+
+namespace rollscale::sim {
+
+// What a pod of one revision costs. CPU is in millicores and memory in bytes; a request is one per second.
+struct PodCosts {
+  Duration startUp = std::chrono::seconds(30);
+  double startUpCpu = 0;
+  double idleCpu = 0;
+  double cpuPerRequest = 0;
+  double memory = 0;
+  double memoryPerRequest = 0;
+  double leakPerMinute = 0;
+};
+
+inline constexpr double kMaxLoad = 1e9;
+
+struct LoadPoint {
+  Duration at{};
+  double requests = 0;
+  bool ramp = false;  // reached gradually from the point before
+};
+
+struct Deploy {
+  std::string revision;
+};
+struct SetPaused {
+  bool paused = true;
+};
+// Someone else writes spec.replicas, or removes it.
+struct SetReplicas {
+  std::optional<Count> replicas;
+};
+// Load that only the canary or the preview receives: a load test, or mirrored or header-routed requests.
+struct SetPreviewLoad {
+  double requests = 0;
+};
+struct MetricsOutage {
+  Duration length{};
+};
+struct MemberOutage {
+  std::string cluster;
+  Duration length{};
+};
+
+struct Event {
+  Duration at{};
+  std::variant<Deploy, RolloutCommand, SetPaused, SetReplicas, SetPreviewLoad, MetricsOutage, MemberOutage>
+      action;
+  std::string description;
+};
+
+struct Contender {
+  std::string label;
+  boost::json::value autoscaler;
+};
+
+struct Scenario {
+  std::string title;
+  std::vector<FileObject> objects;
+  std::vector<Contender> contenders;
+  Duration duration{};
+  Duration scrapeInterval = autoscaling::kSyncPeriod;
+  Duration routerDelay{};
+  std::vector<LoadPoint> load;
+  std::map<std::string, PodCosts> costs;  // by revision; the first has no name
+  std::vector<Event> events;              // in order of time
+};
+
+double loadAt(const std::vector<LoadPoint>& load, Duration at);
+
+// Reads a scenario, and the files that it names relative to `folder`. Throws InputError.
+Scenario readScenario(const k8s::Manifest& file, const std::string& folder);
+
+}  // namespace rollscale::sim

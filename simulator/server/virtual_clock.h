@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <random>
+
+#include "k8sclient/clock.h"
+#include "strategies/units.h"
+
+namespace rollscale::sim {
+
+// Time that passes only when asked to. Timers that are due together run in the order they were set.
+class VirtualClock final : public k8s::Clock {
+ public:
+  explicit VirtualClock(Time start, std::uint32_t seed = 1) : start_(start), now_(start), random_(seed) {}
+
+  [[nodiscard]] Time now() const override { return now_; }
+  [[nodiscard]] Duration uptime() const override { return now_ - start_; }
+  k8s::Handle after(Duration delay, std::function<void()> action) override;
+  double random() override;
+
+  void advance(Duration duration);
+  // Runs timers until `finished` says so, or none is left.
+  void runUntil(const std::function<bool()>& finished);
+
+ private:
+  using Slot = std::pair<Time, std::uint64_t>;
+  using Timers = std::map<Slot, std::function<void()>>;
+  void runNext();
+
+  Time start_;
+  Time now_;
+  std::minstd_rand random_;
+  std::uint64_t serial_ = 0;
+  std::shared_ptr<Timers> timers_ = std::make_shared<Timers>();
+};
+
+// Timers that nobody needs to cancel one by one. Those still pending go with their owner.
+class TimerGroup {
+ public:
+  explicit TimerGroup(k8s::Clock& clock) : clock_(clock) {}
+  void after(Duration delay, std::function<void()> action);
+
+ private:
+  k8s::Clock& clock_;
+  std::uint64_t serial_ = 0;
+  std::map<std::uint64_t, k8s::Handle> pending_;
+};
+
+}  // namespace rollscale::sim
