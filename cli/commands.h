@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Each command throws InputError for bad input, and any other exception for a failure.
+namespace rollscale::cli {
+
+// Which clusters, and which part of them. The first four are kubectl's.
+struct CommonFlags {
+  std::string kubeconfig;
+  std::string context;
+  std::string space;
+  bool allNamespaces = false;
+  std::vector<std::string> members;
+  std::string memberKubeconfig;
+};
+
+struct RunFlags {
+  std::string mode = "sidecar";
+  bool dryRun = false;
+  std::string selector;
+  std::string instanceId;
+  std::string listen = "127.0.0.1:8091";
+  bool leaderElect = false;
+  std::string lease = "rollscale";
+  std::string logLevel = "info";
+  std::string logFormat = "text";
+};
+
+struct ExplainFlags {
+  std::string name;
+  std::vector<std::string> files;
+  std::string now;
+  std::optional<std::int32_t> replicas;
+  std::string output = "text";
+};
+
+struct ConvertFlags {
+  std::vector<std::string> files;
+  std::string to = "autoscaler";
+  std::string output = "yaml";
+};
+
+struct SimulateFlags {
+  std::string scenario;
+  std::string report;
+  std::string output = "text";
+};
+
+struct ReleaseFlags {
+  std::string verb;  // promote, abort or retry
+  std::string name;
+  bool full = false;
+};
+
+struct DashboardFlags {
+  std::string listen = "127.0.0.1:0";
+};
+
+void run(const CommonFlags& common, const RunFlags& flags);
+void explain(const CommonFlags& common, const ExplainFlags& flags);
+void convert(const CommonFlags& common, const ConvertFlags& flags);
+void simulate(const SimulateFlags& flags);
+void steerRelease(const CommonFlags& common, const ReleaseFlags& flags);
+void dashboard(const CommonFlags& common, const DashboardFlags& flags);
+
+}  // namespace rollscale::cli

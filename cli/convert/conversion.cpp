@@ -1,0 +1,180 @@
+#include "cli/convert/conversion.h"
+
+#include <fmt/core.h>
+
+#include "cli/convert/cloudbolt.h"
+#include "cli/convert/karmada.h"
+#include "reconciler/names.h"
+#include "reconciler/records/autoscaler_record.h"
+#include "reconciler/records/hpa_versions.h"
+
+namespace rollscale::cli {
+namespace {
+
+using Object = k8s::Manifest::Object;
+
+// These describe the old object's own state, or how it was applied.
+bool isLeftBehind(std::string_view annotation) {
+  return annotation.starts_with(kHpaAnnotationPrefix) ||
+         annotation == "kubectl.kubernetes.io/last-applied-configuration" ||
+         annotation == "argocd.argoproj.io/tracking-id" || annotation == names::kSimulatedCpuAnnotation;
+}
+
+void refuseKeda(const Object& object) {
+  const k8s::Field metadata = object.fields["metadata"];
+  bool owned = object.kind == "ScaledObject" || metadata["labels"]["scaledobject.keda.sh/name"];
+  for (const k8s::Field& owner : metadata["ownerReferences"].items())
+    owned |= owner["kind"].text() == "ScaledObject";
+  if (owned) {
+    metadata["name"].fail(
+        "KEDA owns this autoscaler, and its metrics exist only while its ScaledObject does. Keep KEDA: "
+        "rollscale still distributes the count that it sets");
+  }
+}
+
+void checkHpaAnnotations(const Object& object) {
+  const bool old = object.apiVersion == "autoscaling/v1" || object.apiVersion == "autoscaling/v2beta1";
+  for (const auto& [key, value] : object.fields["metadata"]["annotations"].members()) {
+    if (!key.starts_with(kHpaAnnotationPrefix)) continue;
+    const std::string_view name = key.substr(kHpaAnnotationPrefix.size());
+    if (name == "conditions" || name == "current-metrics" ||
+        (old && (name == "metrics" || name == "behavior")))
+      continue;
+    value.fail("has no meaning in " + object.apiVersion + "; put it in the spec, or remove it");
+  }
+}
+
+// The API server drops nulls, but kubectl's validation does not always accept them.
+void dropNulls(boost::json::value& value) {
+  if (auto* items = value.if_array()) std::ranges::for_each(*items, dropNulls);
+  if (!value.is_object()) return;
+  boost::json::object kept;
+  for (auto& member : value.get_object()) {
+    dropNulls(member.value());
+    if (!member.value().is_null()) kept[member.key()] = std::move(member.value());
+  }
+  value = std::move(kept);
+}
+
+void convertHpa(const Object& object, const std::vector<Placement>& placements, Conversion& conversion) {
+  refuseKeda(object);
+  checkHpaAnnotations(object);
+  boost::json::object metadata = portableMetadata(object.fields);
+  const bool federated = object.kind == "FederatedHPA";
+  boost::json::object spec = hpaSpecAsV2(object.fields, federated ? "autoscaling/v2" : object.apiVersion);
+  const std::string name = object.kind + " " + object.fields["metadata"]["name"].text();
+  if (object.fields["spec"]["minReplicas"].integer() == 0)
+    object.fields["spec"]["minReplicas"].fail("an Autoscaler does not scale to zero; make it at least 1");
+  if (federated) addFederatedPools(object.fields, placements, spec, conversion.notes);
+  if (object.apiVersion == "cci/v2") {
+    conversion.notes.push_back(name +
+                               ": CCI measures utilization against the pod's flavor. To do the same, list "
+                               "the sizes in spec.flavors.");
+  }
+  if (object.fields["spec"]["scaleTargetRef"]["apiVersion"].text() == "cci/v2") {
+    conversion.notes.push_back(
+        name +
+        ": the target is still a cci/v2 object. Outside CCI, change scaleTargetRef.apiVersion to apps/v1.");
+  }
+  for (const k8s::Field& owner : object.fields["metadata"]["ownerReferences"].items()) {
+    conversion.notes.push_back(
+        fmt::format("{} is owned by {} {}, which may create it again once it is deleted.", name,
+                    owner["kind"].text(), owner["name"].text()));
+  }
+  conversion.objects.emplace_back(autoscalerWith(std::move(metadata), std::move(spec)));
+  dropNulls(conversion.objects.back());
+}
+
+void convertAutoscaler(const Object& object, Conversion& conversion) {
+  const AutoscalerRecord record = decodeAutoscaler(object.fields);
+  if (record.fault) throw k8s::FieldError(*record.fault);
+  const auto lose = [&](std::string_view what) {
+    conversion.notes.push_back(fmt::format("Autoscaler {} loses {}", record.meta.name, what));
+  };
+  boost::json::object spec;
+  for (const auto& [key, value] : object.fields["spec"].members()) {
+    if (key == "scaleTargetRef" || key == "minReplicas" || key == "maxReplicas" || key == "metrics" ||
+        key == "behavior") {
+      spec[key] = value.json();
+    } else if (key == "pools") {
+      lose(record.pools[0].thresholds
+               ? "pools and their thresholds: the HPA scales only scaleTargetRef, on 80% CPU."
+               : "pools: the HPA scales only scaleTargetRef, in one cluster.");
+    } else if (key == "dryRun") {
+      if (record.dryRun) lose("dryRun: the HPA will write.");
+    } else if (key != "calculation" && key != "podSelection") {
+      lose(fmt::format("{}: an HPA has no such setting.", key));
+    }
+  }
+  if (record.policy.calculation == autoscaling::Calculation::RolloutAware)
+    lose("calculation RolloutAware: an HPA blends all revisions during a release.");
+  if (record.selectsByOwner) lose("podSelection Owner: an HPA counts every pod with matching labels.");
+  conversion.objects.emplace_back(boost::json::object{{"apiVersion", names::hpas().apiVersion},
+                                                      {"kind", "HorizontalPodAutoscaler"},
+                                                      {"metadata", portableMetadata(object.fields)},
+                                                      {"spec", std::move(spec)}});
+}
+
+}  // namespace
+
+boost::json::object portableMetadata(const k8s::Field& object) {
+  object.allowOnly({"apiVersion", "kind", "metadata", "spec", "status"});
+  const k8s::Field metadata = object["metadata"];
+  metadata.allowOnly({"name", "namespace", "labels", "annotations", "uid", "resourceVersion", "generation",
+                      "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields",
+                      "ownerReferences", "finalizers", "generateName", "selfLink"});
+  boost::json::object portable{{"name", metadata["name"].required().text()}};
+  if (metadata["namespace"]) portable["namespace"] = metadata["namespace"].text();
+  for (const char* section : {"labels", "annotations"}) {
+    boost::json::object entries;
+    for (const auto& [key, value] : metadata[section].members()) {
+      if (!isLeftBehind(key)) entries[key] = value.text();
+    }
+    if (!entries.empty()) portable[section] = std::move(entries);
+  }
+  return portable;
+}
+
+boost::json::object autoscalerWith(boost::json::object metadata, boost::json::object spec) {
+  return {{"apiVersion", names::autoscalers().apiVersion},
+          {"kind", "Autoscaler"},
+          {"metadata", std::move(metadata)},
+          {"spec", std::move(spec)}};
+}
+
+Conversion toAutoscalers(const std::vector<k8s::Manifest>& files) {
+  Conversion conversion;
+  const std::vector<Placement> placements = readPlacements(files);
+  for (const k8s::Manifest& file : files) {
+    file.forEachObject(
+        [&](const Object& object) {
+          if (object.kind == "HorizontalPodAutoscaler" || object.kind == "FederatedHPA" ||
+              object.kind == "ScaledObject") {
+            convertHpa(object, placements, conversion);
+          } else if (object.kind == "CronFederatedHPA") {
+            conversion.notes.push_back("CronFederatedHPA " + object.fields["metadata"]["name"].text() +
+                                       " is not converted: an Autoscaler has no schedules.");
+          } else if (k8s::groupOf(object.apiVersion) == "autoscaling") {
+            std::ignore = object.fields["kind"].choice({"HorizontalPodAutoscaler"});
+          }
+        },
+        [&](const k8s::Field& config) { convertCloudBolt(config, conversion); });
+  }
+  if (conversion.objects.empty())
+    throw k8s::InputError(
+        "found no HorizontalPodAutoscaler, FederatedHPA or CloudBolt Auto-Scaling Config to convert");
+  return conversion;
+}
+
+Conversion toHpas(const std::vector<k8s::Manifest>& files) {
+  Conversion conversion;
+  for (const k8s::Manifest& file : files) {
+    file.forEachObject([&](const Object& object) {
+      if (object.kind == "Autoscaler") convertAutoscaler(object, conversion);
+    });
+  }
+  if (conversion.objects.empty()) throw k8s::InputError("found no Autoscaler to convert");
+  return conversion;
+}
+
+}  // namespace rollscale::cli

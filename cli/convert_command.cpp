@@ -1,0 +1,30 @@
+#include "cli/commands.h"
+#include "cli/convert/conversion.h"
+#include "cli/output.h"
+#include "k8sclient/yaml_writer.h"
+
+namespace rollscale::cli {
+
+void convert(const CommonFlags& common, const ConvertFlags& flags) {
+  std::vector<k8s::Manifest> files;
+  for (const std::string& path : k8s::expandManifestPaths(flags.files))
+    files.push_back(k8s::Manifest::load(path));
+  Conversion conversion = flags.to == "hpa" ? toHpas(files) : toAutoscalers(files);
+  for (const std::string& note : conversion.notes) printNote(note);
+  std::string yaml;
+  for (boost::json::value& object : conversion.objects) {
+    if (!common.space.empty()) object.at("metadata").as_object().emplace("namespace", common.space);
+    if (flags.output == "yaml") yaml += (yaml.empty() ? "" : "---\n") + k8s::formatYaml(object);
+  }
+  if (flags.output == "yaml") {
+    print(yaml);
+  } else if (conversion.objects.size() == 1) {
+    print(formatJson(conversion.objects[0]));
+  } else {
+    print(formatJson({{"apiVersion", "v1"},
+                      {"kind", "List"},
+                      {"items", boost::json::array(conversion.objects.begin(), conversion.objects.end())}}));
+  }
+}
+
+}  // namespace rollscale::cli

@@ -1,0 +1,224 @@
+#include "cli/explain/autoscaler_explanation.h"
+
+#include <boost/json/value.hpp>
+#include <fmt/ranges.h>
+
+namespace rollscale::cli {
+namespace {
+
+using autoscaling::Basis;
+using autoscaling::Metric;
+using autoscaling::Omission;
+using autoscaling::Proposal;
+using autoscaling::TargetType;
+
+std::string_view describe(Omission reason) {
+  switch (reason) {
+    case Omission::Deleting: return "terminating";
+    case Omission::Failed: return "failed";
+    case Omission::Pending: return "pending";
+    case Omission::Starting: return "not ready, or sampled while starting";
+    case Omission::NoSample: return "no sample";
+    case Omission::StaleSample: return "sample more than two minutes old";
+    case Omission::WarmingUp: return "within warmUpSeconds";
+    case Omission::TrafficMoved: return "sampled before the traffic moved";
+  }
+  return {};
+}
+
+std::string describeUsage(const Metric& metric, const Proposal& proposal) {
+  const autoscaling::Tally& pods = proposal.measured;
+  const auto amount = [&](autoscaling::Sum milli) {
+    return formatAmount(metric, autoscaling::saturate(milli));
+  };
+  if (metric.type == TargetType::Value) return "The value is " + amount(proposal.level) + ".";
+  if (!metric.isPerPod())
+    return fmt::format("The total is {}, or {} for each of {} pods.", amount(pods.usage),
+                       amount(proposal.level), proposal.multiplier);
+  if (metric.type == TargetType::AverageValue)
+    return fmt::format("Pods counted: {}. They average {}.", pods.pods, amount(proposal.level));
+  const autoscaling::Sum request = pods.request / std::max<Count>(pods.pods, 1);
+  return fmt::format(
+      "Pods counted: {}. They use {} of {} requested, which is {}%. The target of {}% means {} a pod, "
+      "because the request is {}; limits do not count.",
+      pods.pods, amount(pods.usage), amount(pods.request), proposal.level, metric.target,
+      amount(request * metric.target / 100), amount(request));
+}
+
+std::string describeBasis(const Metric& metric, const Proposal& proposal) {
+  switch (proposal.basis) {
+    case Basis::Ratio: break;
+    case Basis::WithinTolerance: return "That is within tolerance";
+    case Basis::Inconclusive: return "That leaves the direction in doubt";
+    case Basis::BusiestRevision: return "A release is under way, and its busiest revision is over target";
+    case Basis::WholeLoad: return "A release is under way, and one revision could not carry all the traffic";
+    case Basis::TrialLimit:
+      return "Only the canary asks for more, and more pods have not been seen to help it";
+    case Basis::AllRevisionsLight:
+      return "A release is under way, and each revision could carry all the traffic on fewer pods";
+    case Basis::ReleaseSteady:
+      return "A release is under way, no revision is over target, and fewer pods might not carry all the "
+             "traffic";
+    case Basis::TrafficSettling:
+      return "Traffic has just moved, so nothing shrinks until samples show where it went";
+    case Basis::SumOfPools: return "A release is under way, so each pool's need is judged apart and added up";
+  }
+  if (!metric.isPerPod() && metric.type == TargetType::AverageValue)
+    return "The total over the target is rounded up";
+  return fmt::format("{:.3g} x {} pods is rounded up", proposal.cautiousRatio.value_or(proposal.ratio),
+                     proposal.multiplier);
+}
+
+void appendOmissions(const Proposal& proposal, Lines& lines) {
+  constexpr std::size_t kMostNamed = 5;
+  std::map<Omission, Lines> byReason;
+  for (const autoscaling::OmittedPod& pod : proposal.omitted) byReason[pod.reason].push_back(pod.name);
+  for (auto& [reason, names] : byReason) {
+    const std::string rest =
+        names.size() > kMostNamed ? fmt::format(" and {} more", names.size() - kMostNamed) : "";
+    names.resize(std::min(names.size(), kMostNamed));
+    lines.push_back(fmt::format("    Left out ({}): {}{}", describe(reason), fmt::join(names, ", "), rest));
+  }
+}
+
+void appendMetric(const autoscaling::Policy& policy, const Metric& metric, const Proposal& proposal, bool won,
+                  Lines& lines) {
+  lines.push_back(fmt::format("  {}, target {}{}", describeMetric(metric), formatLevel(metric, metric.target),
+                              won ? " (the highest, so it wins)" : ""));
+  lines.push_back(
+      "    " + (proposal.failure.empty() ? describeUsage(metric, proposal) : "Failed: " + proposal.failure));
+  appendOmissions(proposal, lines);
+  if (!proposal.failure.empty()) return;
+  std::vector<Lines> rows;
+  rows.reserve(proposal.revisions.size());
+  for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
+    rows.push_back(
+        {revision.name, fmt::format("{:.0f}% of traffic", revision.trafficShare * 100),
+         fmt::format("{} pods at {}{}", revision.pods, formatLevel(metric, revision.level),
+                     revision.counted ? "" : ", not counted: it is pinned in size or has no traffic")});
+  }
+  std::ranges::move(alignColumns(rows, "      "), std::back_inserter(lines));
+  const autoscaling::Tolerance band = toleranceOf(policy);
+  lines.push_back(
+      fmt::format("    The ratio to the target is {:.3g}. The tolerance band is {:.3g} to {:.3g}, or {}.",
+                  proposal.ratio, band.low, band.high, describeBand(policy, metric)));
+  if (proposal.cautiousRatio)
+    lines.push_back(
+        fmt::format("    If the pods left out argue the other way, it is {:.3g}.", *proposal.cautiousRatio));
+  lines.push_back(fmt::format("    {}: {} replicas.", describeBasis(metric, proposal), proposal.replicas));
+}
+
+boost::json::object encodeProposal(const Metric& metric, const Proposal& proposal) {
+  boost::json::object encoded{{"name", describeMetric(metric)},
+                              {"target", formatLevel(metric, metric.target)}};
+  boost::json::array omitted;
+  for (const autoscaling::OmittedPod& pod : proposal.omitted)
+    omitted.push_back(boost::json::object{{"name", pod.name}, {"reason", describe(pod.reason)}});
+  encoded["podsLeftOut"] = std::move(omitted);
+  if (!proposal.failure.empty()) {
+    encoded["failure"] = proposal.failure;
+    return encoded;
+  }
+  boost::json::array revisions;
+  for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
+    revisions.push_back(boost::json::object{{"name", revision.name},
+                                            {"pods", revision.pods},
+                                            {"trafficShare", revision.trafficShare},
+                                            {"current", formatLevel(metric, revision.level)},
+                                            {"counted", revision.counted}});
+  }
+  encoded.insert({{"current", formatLevel(metric, proposal.level)},
+                  {"ratio", proposal.ratio},
+                  {"podsCounted", proposal.measured.pods},
+                  {"proposedReplicas", proposal.replicas},
+                  {"reason", describeBasis(metric, proposal)},
+                  {"revisions", std::move(revisions)}});
+  return encoded;
+}
+
+}  // namespace
+
+std::optional<Count> stockAnswer(Fleet& fleet, const Assessment& assessment, const Evidence& evidence) {
+  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
+  if (!assessment.problem.empty() || autoscaler.hasPools() ||
+      autoscaler.policy.calculation == autoscaling::Calculation::Kubernetes)
+    return std::nullopt;
+  auto stock = std::make_shared<AutoscalerRecord>(autoscaler);
+  const autoscaling::Policy& ours = autoscaler.policy;
+  stock->policy = {.minReplicas = ours.minReplicas,
+                   .maxReplicas = ours.maxReplicas,
+                   .metrics = ours.metrics,
+                   .behavior = ours.behavior,
+                   .calculation = autoscaling::Calculation::Kubernetes};
+  stock->selectsByOwner = false;
+  pools::Memory fresh;
+  return assess(fleet, stock, evidence, fresh).allocation.decision.desired;
+}
+
+Lines explainAutoscaler(const Assessment& assessment, std::optional<Count> stock) {
+  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
+  const autoscaling::Decision& decision = assessment.allocation.decision;
+  const std::string title =
+      fmt::format("{} {}, for {} {}", autoscaler.kindName(), autoscaler.meta.key().text(),
+                  autoscaler.target.kind, autoscaler.target.name);
+  if (!assessment.problem.empty()) return {title + ": no decision", "  " + assessment.problem};
+
+  const Report report = reportOf(assessment);
+  Lines lines{decision.desired == decision.current
+                  ? fmt::format("{}: stays at {}", title, decision.current)
+                  : fmt::format("{}: {} -> {}", title, decision.current, decision.desired),
+              "  Because " + report.summary + "."};
+  const bool byMetrics = decision.verdict == autoscaling::Verdict::Metrics;
+  for (std::size_t index = 0; (byMetrics || decision.verdict == autoscaling::Verdict::MetricsFailed) &&
+                              index < decision.proposals.size();
+       ++index) {
+    appendMetric(autoscaler.policy, autoscaler.policy.metrics[index], decision.proposals[index],
+                 byMetrics && decision.proposals.size() > 1 && index == decision.decisive, lines);
+  }
+  std::vector<Lines> rows{{"POOL", "NOW", "TARGET", "WHY"}};
+  for (const Report::Pool& pool : report.pools)
+    rows.push_back({pool.name, std::to_string(pool.current), std::to_string(pool.desired), pool.reason});
+  if (rows.size() > 1) std::ranges::move(alignColumns(rows, "  "), std::back_inserter(lines));
+  if (stock) lines.push_back(fmt::format("  The stock HPA would choose {}.", *stock));
+  for (const AutoscalerCondition& condition : report.conditions) {
+    if (!condition.type.starts_with("Scaling") && condition.type != "AbleToScale")
+      lines.push_back(fmt::format("  {}: {}.", condition.type, condition.message));
+  }
+  return lines;
+}
+
+boost::json::object encodeAutoscalerExplanation(const Assessment& assessment, std::optional<Count> stock) {
+  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
+  const Report report = reportOf(assessment);
+  boost::json::array conditions;
+  for (const AutoscalerCondition& each : report.conditions) {
+    conditions.push_back(boost::json::object{{"type", each.type},
+                                             {"status", each.holds ? "True" : "False"},
+                                             {"reason", each.reason},
+                                             {"message", each.message}});
+  }
+  boost::json::array pools;
+  for (const Report::Pool& pool : report.pools) {
+    pools.push_back(boost::json::object{{"name", pool.name},
+                                        {"currentReplicas", pool.current},
+                                        {"desiredReplicas", pool.desired},
+                                        {"reason", pool.reason}});
+  }
+  boost::json::array metrics;
+  const std::vector<Proposal>& proposals = assessment.allocation.decision.proposals;
+  for (std::size_t index = 0; index < proposals.size(); ++index)
+    metrics.push_back(encodeProposal(autoscaler.policy.metrics[index], proposals[index]));
+  boost::json::object encoded{{"kind", autoscaler.kindName()},
+                              {"namespace", *autoscaler.meta.space},
+                              {"name", autoscaler.meta.name},
+                              {"currentReplicas", report.current.value_or(0)},
+                              {"desiredReplicas", report.current ? report.desired : 0},
+                              {"reason", report.summary},
+                              {"conditions", std::move(conditions)},
+                              {"metrics", std::move(metrics)},
+                              {"pools", std::move(pools)}};
+  if (stock) encoded["stockHpaReplicas"] = *stock;
+  return encoded;
+}
+
+}  // namespace rollscale::cli

@@ -1,0 +1,73 @@
+#include "cli/explain/rollout_explanation.h"
+
+#include <boost/json/value.hpp>
+
+#include "reconciler/names.h"
+#include "strategies/rollout/facts.h"
+#include "strategies/rollout/reasons.h"
+
+namespace rollscale::cli {
+namespace {
+
+// Why a sidecar would not write this size now. It is empty if it would, or if there is nothing to write.
+std::string whySidecarWaits(const RolloutView& view, const rollout::Sizing& sizing) {
+  if (sizing.target == sizing.set->size && sizing.next == sizing.set->size) return {};
+  const std::string* instance = k8s::findLabel(*view.record->labels, names::kInstanceLabel);
+  if (const auto reason = whyLeftAlone(*view.record, {.instanceId = instance ? *instance : ""}))
+    return *reason;
+  if (view.recordOf(*sizing.set).held) return "it has the annotation " + std::string(names::kHoldAnnotation);
+  if (sizing.next == sizing.set->size) return "other pods must first come or go";
+  const std::optional<rollout::Withheld> withheld = withholdFromSidecar(view.snapshot, sizing);
+  return withheld ? std::string(describe(*withheld)) : "";
+}
+
+}  // namespace
+
+std::string describeCaveats(const RolloutView& view, const rollout::Sizing& sizing) {
+  const std::string waits = whySidecarWaits(view, sizing);
+  const bool gradual = sizing.next != sizing.target && sizing.next != sizing.set->size;
+  return (gradual ? fmt::format("The next write takes it to {}. ", sizing.next) : "") +
+         (waits.empty() ? "" : "A sidecar would not write it: " + waits + ".");
+}
+
+Lines explainRollout(const RolloutView& view) {
+  const rollout::Snapshot& snapshot = view.snapshot;
+  Lines lines{fmt::format("Rollout {}: {} replicas; {}", view.record->meta.key().text(), replicasOf(snapshot),
+                          describeStrategy(snapshot))};
+  if (!snapshot.spec.problem.empty()) lines.push_back("  " + snapshot.spec.problem);
+  std::vector<Lines> rows{{"REPLICASET", "ROLE", "NOW", "TARGET", "WHY"}};
+  Count retired = 0;
+  for (const rollout::Sizing& sizing : sizeReplicaSets(snapshot)) {
+    if (sizing.role == rollout::Role::Older && sizing.set->size == 0 && sizing.target == 0) {
+      ++retired;
+      continue;
+    }
+    rows.push_back({sizing.set->name, std::string(nameOf(sizing.role)), std::to_string(sizing.set->size),
+                    std::to_string(sizing.target), describe(snapshot, sizing)});
+    if (const std::string caveats = describeCaveats(view, sizing); !caveats.empty())
+      rows.push_back({"", "", "", "", caveats});
+  }
+  if (rows.size() > 1) std::ranges::move(alignColumns(rows, "  "), std::back_inserter(lines));
+  if (retired > 0) lines.push_back(fmt::format("  Older ReplicaSets that stay empty: {}", retired));
+  if (snapshot.replicaSets.empty()) lines.emplace_back("  It has no ReplicaSets.");
+  return lines;
+}
+
+boost::json::object encodeRolloutExplanation(const RolloutView& view) {
+  boost::json::array sets;
+  for (const rollout::Sizing& sizing : sizeReplicaSets(view.snapshot)) {
+    boost::json::object set{{"name", sizing.set->name},    {"role", nameOf(sizing.role)},
+                            {"current", sizing.set->size}, {"target", sizing.target},
+                            {"next", sizing.next},         {"reason", describe(view.snapshot, sizing)}};
+    if (const std::string waits = whySidecarWaits(view, sizing); !waits.empty())
+      set["sidecarWithholds"] = waits;
+    sets.push_back(std::move(set));
+  }
+  return {{"namespace", *view.record->meta.space},
+          {"name", view.record->meta.name},
+          {"replicas", replicasOf(view.snapshot)},
+          {"state", describeStrategy(view.snapshot)},
+          {"replicaSets", std::move(sets)}};
+}
+
+}  // namespace rollscale::cli

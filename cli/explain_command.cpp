@@ -1,0 +1,52 @@
+#include <boost/json/value.hpp>
+
+#include "cli/explain/inspection.h"
+#include "cli/session.h"
+#include "k8sclient/dispatcher.h"
+#include "k8sclient/timestamp.h"
+#include "k8sclient/yaml_writer.h"
+
+namespace rollscale::cli {
+namespace {
+
+Explanation explainFiles(const CommonFlags& common, const ExplainFlags& flags, const Inquiry& inquiry) {
+  const std::optional<Time> now = flags.now.empty()
+                                      ? std::chrono::floor<Duration>(std::chrono::system_clock::now())
+                                      : k8s::parseTime(flags.now);
+  if (!now)
+    throw k8s::InputError("--now takes a time such as 2025-01-02T03:04:05Z, not \"" + flags.now + "\"");
+  std::vector<k8s::Manifest> files;
+  for (const std::string& path : k8s::expandManifestPaths(flags.files))
+    files.push_back(k8s::Manifest::load(path));
+  Explanation explanation = inspectFiles(files, common, inquiry, *now);
+  const bool stale = std::ranges::any_of(explanation.text, [](const std::string& line) {
+    return line.find("two minutes old") != std::string::npos;
+  });
+  if (stale && flags.now.empty())
+    printNote("some samples are old; --now TIME judges the files as of when they were saved");
+  return explanation;
+}
+
+Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags, Inquiry inquiry) {
+  if (!flags.now.empty()) throw k8s::InputError("--now goes with -f; a cluster is judged as it is now");
+  Session session(common);
+  k8s::Dispatcher dispatcher(session.api(), session.loop);
+  Fleet fleet(dispatcher, session.loop, session.space, session.members);
+  inquiry.wait = [&](const std::function<bool()>& finished) { session.loop.runUntil(finished); };
+  return inspect(fleet, inquiry);
+}
+
+}  // namespace
+
+void explain(const CommonFlags& common, const ExplainFlags& flags) {
+  const Inquiry inquiry{.name = withoutKind(flags.name), .replicas = flags.replicas};
+  const Explanation explanation =
+      flags.files.empty() ? explainCluster(common, flags, inquiry) : explainFiles(common, flags, inquiry);
+  if (flags.output == "text") {
+    printLines(explanation.text);
+  } else {
+    print(flags.output == "json" ? formatJson(explanation.json) : k8s::formatYaml(explanation.json));
+  }
+}
+
+}  // namespace rollscale::cli

@@ -1,0 +1,157 @@
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "k8sclient/field.h"
+#include "k8sclient/log.h"
+
+namespace rollscale::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadInput = 2;
+
+struct AllFlags {
+  CommonFlags common;
+  RunFlags run;
+  ExplainFlags explain;
+  ConvertFlags convert;
+  SimulateFlags simulate;
+  ReleaseFlags release;
+  DashboardFlags dashboard;
+};
+
+void addChoice(CLI::App& command, const std::string& names, std::string& value,
+               const std::vector<std::string>& choices, const std::string& help) {
+  command.add_option(names, value, help)->check(CLI::IsMember(choices))->capture_default_str();
+}
+
+// As in kubectl, these may stand before or after the command.
+void addCommon(CLI::App& command, CommonFlags& flags) {
+  const std::string group = "Cluster";
+  command
+      .add_option("--kubeconfig", flags.kubeconfig,
+                  "The kubeconfig file; by default the one that kubectl uses")
+      ->group(group);
+  command.add_option("--context", flags.context, "The kubeconfig context")->group(group);
+  command.add_option("-n,--namespace", flags.space, "Only this namespace")->group(group);
+  command.add_flag("-A,--all-namespaces", flags.allNamespaces, "All namespaces")->group(group);
+}
+
+void addMembers(CLI::App& command, CommonFlags& flags) {
+  command
+      .add_option("--member", flags.members,
+                  "A kubeconfig context that pools may use, and the namespaces that may use it")
+      ->type_name("CONTEXT=NS,NS")
+      ->allow_extra_args(false);
+  command.add_option("--member-kubeconfig", flags.memberKubeconfig,
+                     "The file with the members' contexts; by default --kubeconfig");
+}
+
+void addRun(CLI::App& command, AllFlags& all) {
+  RunFlags& flags = all.run;
+  addChoice(command, "--mode", flags.mode, {"sidecar", "standalone"},
+            "Beside a rollout controller, or in its place");
+  command.add_flag("--dry-run", flags.dryRun, "Log the writes instead of making them");
+  command.add_option("-l,--selector", flags.selector,
+                     "Act only on Rollouts and Autoscalers with these labels");
+  command.add_option("--instance-id", flags.instanceId,
+                     "The --instance-id of the Argo controller that this runs beside");
+  command
+      .add_option("--listen", flags.listen, "Where to serve /healthz, /readyz and /metrics; \"\" for nowhere")
+      ->capture_default_str();
+  command.add_flag("--leader-elect", flags.leaderElect, "Write only while holding a Lease");
+  command.add_option("--lease", flags.lease, "The Lease, as NAME or NAMESPACE/NAME")->capture_default_str();
+  addMembers(command, all.common);
+  addChoice(command, "--log-level", flags.logLevel, {"info", "warning"}, "The least that is logged");
+  addChoice(command, "--log-format", flags.logFormat, {"text", "json"}, "How it is logged");
+  command.callback([&all] { run(all.common, all.run); });
+}
+
+void addExplain(CLI::App& command, AllFlags& all) {
+  ExplainFlags& flags = all.explain;
+  command.add_option("name", flags.name, "A Rollout, an autoscaler or its target; by default all");
+  command.add_option("-f,--filename", flags.files,
+                     "Read these files or folders, or - for standard input, instead of a cluster");
+  command.add_option("--now", flags.now, "The time at which to judge the files")->type_name("TIME");
+  command.add_option("--replicas", flags.replicas, "What if each Rollout had this count?")
+      ->check(CLI::Range(0, std::numeric_limits<std::int32_t>::max()));
+  addChoice(command, "-o,--output", flags.output, {"text", "json", "yaml"}, "The output format");
+  addMembers(command, all.common);
+  command.callback([&all] { explain(all.common, all.explain); });
+}
+
+void addConvert(CLI::App& command, AllFlags& all) {
+  command.add_option("-f,--filename", all.convert.files, "Files or folders, or - for standard input")
+      ->required();
+  addChoice(command, "--to", all.convert.to, {"autoscaler", "hpa"}, "What to print");
+  addChoice(command, "-o,--output", all.convert.output, {"yaml", "json"}, "The output format");
+  command.callback([&all] { convert(all.common, all.convert); });
+}
+
+void addSimulate(CLI::App& command, AllFlags& all) {
+  command.add_option("scenario", all.simulate.scenario, "A scenario file")->required();
+  command.add_option("--report", all.simulate.report, "Also write an HTML page with plots")
+      ->type_name("FILE.html");
+  addChoice(command, "-o,--output", all.simulate.output, {"text", "json", "yaml"}, "The output format");
+  command.callback([&all] { simulate(all.simulate); });
+}
+
+void addRelease(CLI::App& command, AllFlags& all) {
+  command.add_option("name", all.release.name, "A Rollout")->required();
+  if (command.get_name() == "promote")
+    command.add_flag("--full", all.release.full, "Skip all remaining steps and pauses");
+  command.callback([&all, verb = command.get_name()] {
+    all.release.verb = verb;
+    steerRelease(all.common, all.release);
+  });
+}
+
+void addDashboard(CLI::App& command, AllFlags& all) {
+  command.add_option("--listen", all.dashboard.listen, "A loopback address; by default any free port");
+  addMembers(command, all.common);
+  command.callback([&all] { dashboard(all.common, all.dashboard); });
+}
+
+int dispatch(int argc, char** argv) {
+  AllFlags flags;
+  CLI::App app("Keeps the right number of pods behind an Argo Rollout.", "rollscale");
+  app.set_version_flag("--version", "rollscale " ROLLSCALE_VERSION);
+  app.require_subcommand(0, 1);
+  addCommon(app, flags.common);
+  const auto add = [&](const char* name, const char* help, void (*define)(CLI::App&, AllFlags&)) {
+    CLI::App& command = *app.add_subcommand(name, help);
+    define(command, flags);
+    if (define != addSimulate) addCommon(command, flags.common);
+  };
+  add("run", "Run the operator, in all namespaces unless -n is given", addRun);
+  add("explain", "Say what would be done and why; never writes", addExplain);
+  add("convert", "Print Autoscalers for other systems' policies, or HPAs for Autoscalers", addConvert);
+  add("simulate", "Play load and a release through the real reconciler", addSimulate);
+  add("promote", "Let a paused Rollout go on", addRelease);
+  add("abort", "Return a Rollout to its stable revision", addRelease);
+  add("retry", "Start an aborted update again", addRelease);
+  add("dashboard", "Serve a local web page", addDashboard);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  std::cerr << app.help();
+  return kBadInput;
+}
+
+}  // namespace
+}  // namespace rollscale::cli
+
+int main(int argc, char** argv) {
+  try {
+    return rollscale::cli::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "rollscale: " << rollscale::k8s::printable(error.what()) << '\n';
+    return dynamic_cast<const rollscale::k8s::InputError*>(&error) ? rollscale::cli::kBadInput
+                                                                   : rollscale::cli::kFailed;
+  }
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <boost/json/fwd.hpp>
+
+#include "strategies/units.h"
+
+namespace rollscale::cli {
+
+using Lines = std::vector<std::string>;
+
+// Both throw if standard output cannot be written.
+void print(const std::string& text);
+// Control characters are made harmless, since much of the text comes from a cluster.
+void printLines(const Lines& lines);
+void printNote(const std::string& note);
+
+std::string formatJson(const boost::json::value& value);
+// Pads all but the last cell of each row to the width of its column.
+Lines alignColumns(const std::vector<Lines>& rows, const std::string& indent);
+// 1:05:00, or 5:00 within the first hour.
+std::string formatElapsed(Duration elapsed);
+
+}  // namespace rollscale::cli
