@@ -84,15 +84,17 @@ class Session : public std::enable_shared_from_this<Session> {
   std::string reply_;
 };
 
+// The port follows the last colon, so $(POD_IP):8091 works for IPv6 too.
 Tcp::endpoint parseListenAddress(const std::string& address) {
-  const Endpoint parts =
-      parseEndpoint(address.starts_with(':') ? "0.0.0.0" + address : address, "--listen", false);
+  const std::size_t colon = address.rfind(':');
+  std::string name = colon == 0 ? "0.0.0.0" : address.substr(0, colon);
+  std::erase_if(name, [](char each) { return each == '[' || each == ']'; });
   SocketError error;
-  const auto host =
-      boost::asio::ip::make_address(parts.host == "localhost" ? "127.0.0.1" : parts.host, error);
+  const auto host = boost::asio::ip::make_address(name == "localhost" ? "127.0.0.1" : name, error);
   std::uint16_t port = 0;
-  if (error || !address.ends_with(":" + parts.port) ||
-      std::from_chars(parts.port.data(), parts.port.data() + parts.port.size(), port).ec != std::errc()) {
+  const char* end = address.data() + address.size();
+  if (error || colon == std::string::npos ||
+      std::from_chars(&address[colon + 1], end, port) != std::from_chars_result{end, {}}) {
     throw InputError("--listen takes an IP address and a port, such as 127.0.0.1:8091");
   }
   return {host, port};

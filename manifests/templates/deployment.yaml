@@ -1,0 +1,98 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}
+  namespace: {{ .Release.Namespace }}
+  labels: &labels
+    app.kubernetes.io/name: rollscale
+    app.kubernetes.io/instance: {{ .Release.Name }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: *labels
+  template:
+    metadata:
+      labels: *labels
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8091"
+    spec:
+      serviceAccountName: {{ .Release.Name }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: *labels
+      containers:
+        - name: rollscale
+          image: {{ printf "%s:%s" .Values.image.repository (toString (.Values.image.tag | default .Chart.AppVersion)) | quote }}
+          args:
+            - run
+            - --mode={{ .Values.mode }}
+            - --listen=$(POD_IP):8091
+            - --leader-elect
+            - --lease={{ .Release.Name }}
+            - --log-format={{ .Values.logFormat }}
+            {{- if .Values.dryRun }}
+            - --dry-run
+            {{- end }}
+            {{- with .Values.selector }}
+            - {{ printf "--selector=%s" . | quote }}
+            {{- end }}
+            {{- with .Values.instanceId }}
+            - {{ printf "--instance-id=%s" . | quote }}
+            {{- end }}
+            {{- if .Values.singleNamespace }}
+            - --namespace={{ .Release.Namespace }}
+            {{- end }}
+            {{- range $context, $namespaces := .Values.members.clusters }}
+            - {{ printf "--member=%s=%s" $context (join "," $namespaces) | quote }}
+            {{- end }}
+            {{- if .Values.members.clusters }}
+            - --member-kubeconfig=/members/kubeconfig
+            {{- end }}
+          env:
+            - name: POD_IP
+              valueFrom:
+                fieldRef: {fieldPath: status.podIP}
+          ports:
+            - {name: metrics, containerPort: 8091}
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          {{- if .Values.members.clusters }}
+          volumeMounts:
+            - {name: members, mountPath: /members, readOnly: true}
+      volumes:
+        - name: members
+          secret:
+            secretName: {{ required "members.clusters needs members.secretName" .Values.members.secretName | quote }}
+          {{- end }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets: {{ toJson . }}
+      {{- end }}
+      {{- with .Values.priorityClassName }}
+      priorityClassName: {{ quote . }}
+      {{- end }}
+      {{- with .Values.nodeSelector }}
+      nodeSelector: {{ toJson . }}
+      {{- end }}
+      {{- with .Values.tolerations }}
+      tolerations: {{ toJson . }}
+      {{- end }}
