@@ -46,7 +46,8 @@ class Api {
  public:
   virtual ~Api() = default;
   virtual void send(Request request, OnResponse done) = 0;
-  // Passes on the body of a successful reply as it arrives, cut at arbitrary points.
+  // Passes on the body of a successful reply as it arrives, cut at arbitrary points. The first piece is
+  // empty, and says that the server has accepted the request.
   [[nodiscard]] virtual Handle stream(Request request, OnData data, OnResponse done) = 0;
 };
 

@@ -89,11 +89,6 @@ void Watcher::watch() {
   lines_ = {};
   sawEvent_ = false;
   watchStarted_ = clock_.uptime();
-  // A watch that is not refused at once is working, even if it has nothing to say.
-  timer_ = clock_.after(kShortestHealthyWatch, [this] {
-    lostAt_.reset();
-    problem_.clear();
-  });
   stream_ = api_.stream(
       {.path = withQuery(query_.resource.collection(query_.space),
                          {{"labelSelector", query_.labelSelector},
@@ -104,6 +99,8 @@ void Watcher::watch() {
        .metadataOnly = query_.metadataOnly,
        .timeout = length + kWatchGrace},
       [this](std::string_view bytes) {
+        lostAt_.reset();
+        problem_.clear();
         if (!lines_.feed(bytes, [this](std::string_view line) { return onEvent(line); })) {
           retry(Resume::ByListing, "an event is larger than 8 MiB");
         }
@@ -136,7 +133,7 @@ bool Watcher::onEvent(std::string_view line) {
 
 void Watcher::onWatchEnd(const Response& response) {
   const bool lasted = clock_.uptime() - watchStarted_ >= kShortestHealthyWatch;
-  if (lasted && (response.ok() || sawEvent_)) backoff_.reset();
+  if (lasted || sawEvent_) backoff_.reset();
   if (response.ok() && (lasted || sawEvent_)) {
     watch();
   } else if (response.ok()) {

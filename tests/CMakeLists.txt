@@ -16,3 +16,5 @@ endfunction()
 
 rollscale_test_program(property rollscale::harness GTest::gtest_main)
 rollscale_test_program(cluster)
+rollscale_test_program(benchmark CLI11::CLI11)
+rollscale_test_program(unit GTest::gtest_main)

@@ -37,6 +37,10 @@ class ResponseParser::Parser final : public http::basic_parser<false> {
     }
   }
 
+  void on_header_impl(Error& /*error*/) override {
+    if (data_ && response_.ok()) data_({});
+  }
+
   std::size_t on_body_impl(Text bytes, Error& error) override {
     if (data_ && response_.ok()) {
       data_(std::string_view(bytes.data(), bytes.size()));
@@ -54,7 +58,7 @@ class ResponseParser::Parser final : public http::basic_parser<false> {
 
   void on_request_impl(http::verb /*verb*/, Text /*method*/, Text /*target*/, int /*version*/,
                        Error& /*error*/) override {}
-  void on_header_impl(Error& /*error*/) override {}
+
   void on_body_init_impl(const boost::optional<std::uint64_t>& /*length*/, Error& /*error*/) override {}
   void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/, Error& /*error*/) override {}
   void on_finish_impl(Error& /*error*/) override {}

@@ -38,6 +38,25 @@ std::string describeWindow(const autoscaling::Policy& policy, const Decision& de
                      decision.normalized.stabilized);
 }
 
+// During a release the blend of all pods explains nothing, so each revision is named.
+std::string describeProposal(const autoscaling::Metric& metric, const autoscaling::Proposal& proposal,
+                             Count proposed) {
+  std::string levels;
+  for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
+    if (!revision.counted || revision.pods == 0) continue;
+    levels += fmt::format("{}{} on {}", levels.empty() ? "" : " and ", formatLevel(metric, revision.level),
+                          revision.name);
+  }
+  std::string_view purpose;
+  if (proposal.basis == autoscaling::Basis::WholeLoad)
+    purpose = " so that one revision could carry all the traffic";
+  if (proposal.basis == autoscaling::Basis::TrialLimit)
+    purpose = ", the most that the canary's word alone may ask";
+  return fmt::format("{} is {} against a target of {}, which asks for {}{}", describeMetric(metric),
+                     levels.empty() ? formatLevel(metric, proposal.level) : levels,
+                     formatLevel(metric, metric.target), proposed, purpose);
+}
+
 std::string describeVerdict(const Assessment& assessment) {
   const autoscaling::Policy& policy = assessment.autoscaler->policy;
   const Decision& decision = assessment.allocation.decision;
@@ -54,19 +73,18 @@ std::string describeVerdict(const Assessment& assessment) {
     case Verdict::MetricsFailed:
       return describeMetric(policy.metrics.at(decision.decisive)) +
              " failed: " + decision.proposals.at(decision.decisive).failure;
-    case Verdict::Metrics: {
-      const autoscaling::Metric& metric = policy.metrics.at(decision.decisive);
-      return fmt::format("{} is {} against a target of {}, which asks for {}", describeMetric(metric),
-                         formatLevel(metric, decision.proposals.at(decision.decisive).level),
-                         formatLevel(metric, metric.target), decision.proposed);
-    }
+    case Verdict::Metrics:
+      return describeProposal(policy.metrics.at(decision.decisive), decision.proposals.at(decision.decisive),
+                              decision.proposed);
   }
   std::string text;
   for (std::size_t pool = 0; pool < assessment.members.size(); ++pool) {
+    const pools::Cause cause = assessment.allocation.steps[pool].cause;
+    if (cause == pools::Cause::WithinThresholds) continue;
     text += fmt::format("{}pool {}: {}", text.empty() ? "" : "; ", assessment.autoscaler->pools[pool].name,
-                        describe(assessment.allocation.steps[pool].cause));
+                        describe(cause));
   }
-  return text;
+  return text.empty() ? std::string(describe(pools::Cause::WithinThresholds)) : text;
 }
 
 std::optional<AutoscalerCondition> activeCondition(const Assessment& assessment) {

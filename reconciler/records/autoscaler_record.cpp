@@ -125,6 +125,8 @@ StoredStatus decodeStoredStatus(const k8s::Field& status) {
        {"observedGeneration", "currentReplicas", "desiredReplicas", "otherDesiredReplicas", "lastScaleTime"});
   for (const k8s::Field& condition : status["conditions"].items()) {
     note(condition, {"type", "status", "reason"});
+    // Its message names who is in charge, where the others quote samples.
+    if (condition["type"].text() == "Observing") note(condition, {"message"});
     stored.conditions.push_back({.type = k8s::Symbol(condition["type"].text()),
                                  .reason = k8s::Symbol(condition["reason"].text()),
                                  .holds = condition["status"].text() == "True",

@@ -96,11 +96,12 @@ void Referee::onChange(const sim::Change& change) {
 }
 
 void Referee::judgeResize(const sim::Change& change, Count size) {
-  const rollout::Snapshot world = basis();
+  rollout::Snapshot world = basis();
   const std::string& name = change.object().key.name;
   const auto set = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
   if (set == world.replicaSets.end()) return;
   report(checkResize(world, *set, size));
+  if (before_) world.serving = before_->snapshot.serving;
   if (world.now - disturbedAt_ > kLongestLag) report(checkOrderAndSurge(world, *set, size));
 
   constexpr std::ptrdiff_t kTradeOfWrites = 12;

@@ -173,6 +173,12 @@ class Player {
         outcome_.timeline.push_back({.at = elapsed(), .text = condition.reason + ": " + condition.message});
     }
     troubles_ = std::move(troubles);
+    for (const Report::Pool& pool : report.pools) {
+      if (pool.current == pool.desired || report.current != report.desired) continue;
+      outcome_.timeline.push_back({.at = elapsed(),
+                                   .text = fmt::format("pool {} goes from {} to {}: {}", pool.name,
+                                                       pool.current, pool.desired, pool.reason)});
+    }
     if (!report.current || report.current == report.desired || report.deferred) return;
     const int direction = report.desired > *report.current ? 1 : -1;
     if (std::exchange(direction_, direction) == -direction) ++outcome_.summary.directionChanges;

@@ -19,6 +19,7 @@ class Link::Watch : public std::enable_shared_from_this<Watch> {
       cut();
       return;
     }
+    deliver({});
     ObjectStore& store = link_.server_.store;
     const auto onChange = [this](const Change& change) { announce(change); };
     if (!store.replay(std::stoull(route_.parameter("resourceVersion")), onChange)) {

@@ -11,7 +11,7 @@ constexpr double kTrialGrowth = 2;
 constexpr double kResponsivePart = 2.0 / 3;
 constexpr double kTellingDilution = 0.8;
 // The whole load is inferred, not measured, so it must clear the tolerance by this much more.
-constexpr double kInferenceMargin = 0.05;
+constexpr double kInferenceMargin = 0.03;
 // Keeps a product such as 1.2 × 10 from being rounded up to 13.
 constexpr double kRoundingSlack = 1e-9;
 
@@ -19,6 +19,7 @@ constexpr double kRoundingSlack = 1e-9;
 struct Serving {
   const Revision* revision = nullptr;
   Measurement pods;
+  bool allSampled = false;  // no pod takes traffic unseen
   double ratio = 0;
   double share = 0;        // as recorded
   double recentShare = 0;  // the most that it may still be receiving
@@ -30,13 +31,23 @@ struct Serving {
   }
 };
 
-void learnIdle(IdleEstimate& idle, Count pods, double load) {
-  if (idle.pods > 0 && pods > idle.pods) {
-    idle.weightedRise += (load - idle.load) * real(pods - idle.pods);
-    idle.weight += real(pods - idle.pods) * real(pods - idle.pods);
+void learn(LoadHistory& history, Count pods, double load) {
+  if (history.pods > 0 && pods > history.pods) {
+    history.weightedRise += (load - history.load) * real(pods - history.pods);
+    history.weight += real(pods - history.pods) * real(pods - history.pods);
   }
-  idle.pods = pods;
-  idle.load = load;
+  if (pods == history.pods && history.load > 0) history.trend = {history.trend[1], (load / history.load) - 1};
+  history.pods = pods;
+  history.load = load;
+}
+
+// A steady climb is followed for as long as pods take to start. A jump has happened, and is not followed.
+double lookAhead(const LoadHistory& history) {
+  constexpr double kSteepestRamp = 0.1;
+  constexpr double kPassesAhead = 4;
+  constexpr double kMostAhead = 0.15;
+  const auto [slower, faster] = std::ranges::minmax(history.trend);
+  return faster > kSteepestRamp ? 1 : 1 + std::clamp(slower * kPassesAhead, 0.0, kMostAhead);
 }
 
 class ReleaseJudge {
@@ -62,6 +73,7 @@ class ReleaseJudge {
     proposal_.replicas = workload_.replicas;
     proposal_.basis = settling_ ? Basis::TrafficSettling : Basis::ReleaseSteady;
     estimateIdle();
+    followStable();
     if (!raise() && !settling_) lower();
     return std::move(proposal_);
   }
@@ -74,8 +86,15 @@ class ReleaseJudge {
       Measurement pods = measure(policy_, metric_, workload_.pods, reading, now,
                                  {.revision = revision.hash, .sampledAfter = traffic.switchedAt()});
       const double ratio = ratioOf(pods.measured, metric_);
+      const bool allSampled =
+          pods.measured.pods >= std::ranges::count_if(workload_.pods, [&](const Pod& pod) {
+            return pod.revision == revision.hash && pod.state.isServing() && !pod.state.deleting;
+          });
       measuredPods +=
-          all.emplace_back(Serving{.revision = &revision, .pods = std::move(pods), .ratio = ratio}).count();
+          all
+              .emplace_back(Serving{
+                  .revision = &revision, .pods = std::move(pods), .allSampled = allSampled, .ratio = ratio})
+              .count();
     }
     for (Serving& each : all) {
       const Revision& revision = *each.revision;
@@ -113,11 +132,28 @@ class ReleaseJudge {
       load_ += each.load();
       if (each.count() > 0) lightest = std::min(lightest, std::max(each.ratio, 0.0));
     }
-    IdleEstimate& estimate = memory_.idle;
-    if (isComplete()) learnIdle(estimate, proposal_.measured.pods, load_);
+    LoadHistory& estimate = memory_.history;
+    if (std::ranges::all_of(serving_, &Serving::allSampled)) learn(estimate, proposal_.measured.pods, load_);
     idleLearned_ = estimate.weight > 0 && !(metric_.isResource() && metric_.name == "memory");
     idle_ = proposal_.measured.pods == 0 ? 0 : lightest;
     if (idleLearned_) idle_ = std::clamp(estimate.weightedRise / estimate.weight, 0.0, idle_);
+  }
+
+  void followStable() {
+    StableTrend& trend = memory_.trend;
+    growthBefore_ = trend.growth;
+    const auto stable =
+        std::ranges::find_if(serving_, [](const Serving& each) { return !each.revision->onTrial; });
+    if (stable == serving_.end() || !stable->allSampled || stable->recentShare == 0) return;
+    if (trend.pods == stable->pods.measured.pods && trend.share == stable->recentShare) {
+      const double growth = (stable->load() - trend.load) / trend.share;
+      // While traffic is leaving stable, a fall in its load says nothing about the whole.
+      trend.growth += settling_ ? std::max(growth, 0.0) : growth;
+    }
+    trend = {.pods = stable->pods.measured.pods,
+             .share = stable->recentShare,
+             .load = stable->load(),
+             .growth = trend.growth};
   }
 
   // Its ratio times the count, less whatever is due to pods that it is short of for now.
@@ -137,16 +173,18 @@ class ReleaseJudge {
 
   bool raise() {
     const double high = toleranceOf(policy_).high;
+    const double ahead = lookAhead(memory_.history);
     const Serving* canary = nullptr;
     double trusted = 0;
     double suspect = 0;
     for (const Serving& each : serving_) {
       if (each.revision->onTrial) canary = &each;
       double& vote = each.revision->onTrial ? suspect : trusted;
-      if (need(each) / replicas_ > high + kRoundingSlack) vote = std::max(vote, withHeadroom(need(each)));
+      const double soon = need(each) * ahead;
+      if (soon / replicas_ > high + kRoundingSlack) vote = std::max(vote, withHeadroom(soon));
     }
     Basis basis = Basis::BusiestRevision;
-    if (const double whole = wholeLoad(); whole / replicas_ > high + kInferenceMargin) {
+    if (const double whole = wholeLoad() * ahead; whole / replicas_ > high + kInferenceMargin) {
       if (withHeadroom(whole) > std::max(trusted, suspect)) basis = Basis::WholeLoad;
       suspect = std::max(suspect, withHeadroom(whole));
     }
@@ -166,7 +204,8 @@ class ReleaseJudge {
     return true;
   }
 
-  // How far the canary's word alone may take the count.
+  // How far the canary's word alone may take the count: twice what it was, with the growth that stable has
+  // seen.
   double trialLimit(const Serving& canary, bool asking) {
     std::optional<Trial>& trial = memory_.trial;
     if (canary.count() == 0) return trial ? kTrialGrowth * real(trial->replicas) : HUGE_VAL;
@@ -178,19 +217,14 @@ class ReleaseJudge {
       if (real(canary.pods.peak) <= expected * real(trial->busiestPod)) trial.reset();
     }
     if (!trial && asking) {
-      trial = {
-          .replicas = workload_.replicas, .trafficPerPod = trafficPerPod, .busiestPod = canary.pods.peak};
+      trial = {.replicas = workload_.replicas,
+               .trafficPerPod = trafficPerPod,
+               .busiestPod = canary.pods.peak,
+               .growthBefore = growthBefore_};
     }
     if (!trial) return HUGE_VAL;
-
-    // Stable vouches for real load: its own, scaled up to all the traffic.
-    double vouched = real(trial->replicas);
-    for (const Serving& each : serving_) {
-      if (&each == &canary || each.recentShare == 0) continue;
-      vouched = std::max(vouched, (idle_ * real(trial->replicas)) +
-                                      ((each.ratio - idle_) * each.count() / each.recentShare));
-    }
-    return std::floor(kTrialGrowth * vouched);
+    const double vouched = std::max(memory_.trend.growth - trial->growthBefore, 0.0);
+    return std::floor(kTrialGrowth * (real(trial->replicas) + vouched));
   }
 
   // Each revision must be able to carry all the traffic on the smaller count, for a promotion or an abort.
@@ -221,6 +255,7 @@ class ReleaseJudge {
   std::vector<Serving> serving_;
   Proposal proposal_;
   double load_ = 0;
+  double growthBefore_ = 0;
   double idle_ = 0;
   bool idleLearned_ = false;
 };
@@ -237,7 +272,8 @@ void observeRelease(const std::vector<Revision>& revisions, ReleaseMemory& memor
 
 bool isReleasing(const Policy& policy, const Workload& workload, const ReleaseMemory& memory, Time now) {
   return policy.calculation == Calculation::RolloutAware && workload.replicas > 0 &&
-         !workload.revisions.empty() && (workload.revisions.size() > 1 || memory.traffic.isSettling(now));
+         !workload.revisions.empty() &&
+         (workload.revisions.size() > 1 || workload.revisions[0].onTrial || memory.traffic.isSettling(now));
 }
 
 Proposal proposeForWholeWorkload(const Policy& policy, std::size_t metricIndex, const Workload& workload,
@@ -268,7 +304,7 @@ Proposal propose(const Policy& policy, std::size_t metricIndex, const Workload& 
     Proposal proposal = proposeAsKubernetes(policy, metricIndex, workload, now);
     if (proposal.failure.empty() && proposal.omitted.empty()) {
       const Count pods = proposal.measured.pods;
-      memory.metrics[metricIndex] = {.idle = {.pods = pods, .load = proposal.ratio * real(pods)}};
+      memory.metrics[metricIndex] = {.history = {.pods = pods, .load = proposal.ratio * real(pods)}};
     }
     return proposal;
   }

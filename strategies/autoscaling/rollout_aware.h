@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,12 +12,14 @@
 // Loads are in units of one pod at its target, so a load of 12 needs 12 pods.
 namespace rollscale::autoscaling {
 
-// What a pod costs just by existing, learned from how the total load rises when pods arrive.
-struct IdleEstimate {
-  Count pods = 0;  // at the last complete measurement
+// What is learned from one complete measurement to the next. When pods arrive, the rise in the total load is
+// what a pod costs just by existing. When they stay the same, it is the trend.
+struct LoadHistory {
+  Count pods = 0;
   double load = 0;
   double weightedRise = 0;  // least-squares sums over the arrivals seen in this release
   double weight = 0;
+  std::array<double, 2> trend{};  // the last two relative changes
 };
 
 // Growth that only the canary asks for, until more pods are seen to help it.
@@ -24,10 +27,21 @@ struct Trial {
   Count replicas = 0;
   double trafficPerPod = 0;
   Milli busiestPod = 0;
+  double growthBefore = 0;
+};
+
+// How much the whole load has grown as stable sees it. Only passes in which it has the same pods and the same
+// share count, so idle load cancels out, and nothing that the canary does can move it.
+struct StableTrend {
+  Count pods = 0;
+  double share = 0;
+  double load = 0;
+  double growth = 0;
 };
 
 struct MetricMemory {
-  IdleEstimate idle;
+  LoadHistory history;
+  StableTrend trend;
   std::optional<Trial> trial;
 };
 

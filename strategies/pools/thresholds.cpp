@@ -55,10 +55,11 @@ class ThresholdStepper {
   }
 
   // Whether the pool's load, and `extraLoad` with it, would be over its threshold on that many pods.
+  // Percentages are rounded down, so each may stand for almost one more.
   [[nodiscard]] bool isOver(std::size_t index, Count extraLoad, Count pods) const {
     const std::optional<Count> cpu = gauges_[index].cpu;
     const std::optional<Count> ceiling = limits(index).cpuMax;
-    return cpu && ceiling && (*cpu * gauges_[index].replicas) + extraLoad > *ceiling * pods;
+    return cpu && ceiling && ((*cpu + 1) * gauges_[index].replicas) + extraLoad > (*ceiling + 1) * pods;
   }
 
   void grow(std::size_t source, Count most) {
@@ -95,7 +96,7 @@ class ThresholdStepper {
       if (!burstsInto(feeder, index) || gauges_[feeder].replicas == 0) continue;
       fed = true;
       const bool full = gauges_[feeder].replicas >= pools_[feeder].maxReplicas;
-      if (full && isOver(feeder, cpu * pods, gauges_[feeder].replicas)) return false;
+      if (full && isOver(feeder, (cpu + 1) * pods, gauges_[feeder].replicas)) return false;
     }
     // An empty pool has no CPU to measure, so only a burst could bring it back.
     return remaining == 0 ? fed : !isOver(index, 0, remaining);

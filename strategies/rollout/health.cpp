@@ -41,7 +41,10 @@ std::string_view outstandingWork(const Snapshot& snapshot, const Status& status)
   if (canaryOf(snapshot) && !routingOf(snapshot) && counts.all > counts.updated) {
     return "old replicas are pending termination";
   }
-  return isPromoted(status) ? "" : "waiting for all steps to complete";
+  if (!isPromoted(status)) return "waiting for all steps to complete";
+  return snapshot.serving.exists && snapshot.serving.hash != status.stableHash
+             ? "stable service cutover pending"
+             : "";
 }
 
 const Condition* findCondition(const Status& status, std::string_view type) {

@@ -113,7 +113,7 @@ class RoutedSizer {
   [[nodiscard]] Sizing sizeOlder(const ReplicaSet& set, Count& held) const {
     if (set.size > 0 && isReferenced(snapshot_, set)) {
       // Argo would have moved the traffic by now, unless it is halted.
-      const Count serving = isHalted(snapshot_) && !isAborted(snapshot_) ? recordedShare(set) : 0;
+      const Count serving = isHalted(snapshot_) ? recordedShare(set) : 0;
       return sized(set, Role::Older, Rule::StillReferenced, std::max(set.size, serving));
     }
     const bool delayed = !routing_.dynamicStableScale && (isPromoted(snapshot_.status) || set.deadline);

@@ -24,11 +24,7 @@ class Argo : public ClusterTest {
     ASSERT_TRUE(isolated) << "Argo listens on all interfaces, so it runs only in a network namespace";
     ClusterTest::SetUp();
     stopCluster();
-    Arguments crds{sourcePath("manifests/crds")};
-    for (const std::string& file : k8s::expandManifestPaths({k8s::environment("ARGO_ROLLOUTS_CRDS")})) {
-      if (file.ends_with("-crd.yaml")) crds.push_back(file);
-    }
-    startCluster(crds, hasPods());
+    startCluster(crdsBesideArgo(), hasPods());
     for (const std::string& name : {space, std::string("alone")})
       admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}"));
     startArgo();
@@ -118,9 +114,11 @@ class ArgoSequences : public Argo {
     if (choice < 4 || choice == 9) patch = fmt::format("replicas: {}, ", sequence.replicas = draw(13));
     if (choice == 4 || choice == 9)
       patch += "template: " + podTemplateYaml(sequence.name, fmt::format("app:{}", ++sequence.revisions));
-    if (choice == 5) patch = fmt::format("paused: {}", sequence.paused = !sequence.paused);
+    // Promoting a Rollout that is paused by hand takes two patches, and Argo alone does not always keep the
+    // first.
+    if (choice == 5 || (sequence.paused && (choice == 6 || choice == 7)))
+      patch = fmt::format("paused: {}", sequence.paused = !sequence.paused);
     const RolloutCommand command = choice == 8 ? RolloutCommand::Abort : RolloutCommand::Promote;
-    if (patch.empty() && command == RolloutCommand::Promote) sequence.paused = false;
     sequence.story +=
         (patch.empty() ? std::string(choice == 8 ? "abort" : "promote") : patch.substr(0, 22)) + "; ";
     for (const std::string& where : {space, std::string("alone")}) {
@@ -268,6 +266,19 @@ TEST_F(Argo, HandOverInBothDirectionsRestartsNoPod) {
   EXPECT_EQ(sizes(), (Sizes{0, 0, 5}));
 }
 
+// Some of the examples' other documents are not valid YAML.
+std::string workloadsIn(const std::string& text) {
+  std::string kept;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    end = std::min(text.find("\n---", start + 1), text.size());
+    const std::string document = "\n" + text.substr(start, end - start);
+    if (document.find("\nkind: Rollout") != std::string::npos ||
+        document.find("\nkind: Deployment") != std::string::npos)
+      kept += document;
+  }
+  return kept;
+}
+
 // ARGO_ROLLOUTS_EXAMPLES names the examples folder of an Argo Rollouts checkout.
 TEST_F(Argo, EachOfItsExamplesRunsOrIsHeldForTheRightReason) {
   const std::string folder = k8s::environment("ARGO_ROLLOUTS_EXAMPLES");
@@ -286,7 +297,7 @@ TEST_F(Argo, EachOfItsExamplesRunsOrIsHeldForTheRightReason) {
     admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + space + "}}"));
     startOperator("standalone");
     std::vector<RolloutRecord> rollouts;
-    k8s::Manifest(entry.path(), text).forEachObject([&](const k8s::Manifest::Object& object) {
+    k8s::Manifest(entry.path(), workloadsIn(text)).forEachObject([&](const k8s::Manifest::Object& object) {
       if (object.kind != "Rollout" && object.kind != "Deployment") return;
       boost::json::value placed = object.fields.json();
       placed.at("metadata").as_object()["namespace"] = space;

@@ -26,10 +26,6 @@ Shared& shared() {
 
 }  // namespace
 
-Arguments ownCrds() {
-  return {sourcePath("manifests/crds"), sourcePath("manifests/rollout-crd")};
-}
-
 LiveCluster::LiveCluster(const Arguments& crds, bool pods)
     : plane(crds),
       controllers(!pods ? nullptr
@@ -81,15 +77,9 @@ void ClusterTest::TearDown() {
 
 Process& ClusterTest::startOperator(const std::string& mode, const Arguments& flags, std::string kubeconfig) {
   if (kubeconfig.empty()) kubeconfig = plane().kubeconfigFor("{token: " + tokenFor(mode) + "}");
-  Arguments command{buildPath("rollscale"),
-                    "run",
-                    "--kubeconfig=" + kubeconfig,
-                    "--mode=" + mode,
-                    "--listen=127.0.0.1:0",
-                    "-n",
-                    space};
-  command.insert(command.end(), flags.begin(), flags.end());
-  Process& process = *operators_.emplace_back(std::make_unique<Process>(command));
+  Arguments all{"--mode=" + mode, "-n", space};
+  all.insert(all.end(), flags.begin(), flags.end());
+  Process& process = *operators_.emplace_back(launchOperator(kubeconfig, all));
   if (!eventually([&] {
         return process.log().find("listening on") != std::string::npos &&
                fetch(addressOf(process), "/readyz").ok();
@@ -97,6 +87,12 @@ Process& ClusterTest::startOperator(const std::string& mode, const Arguments& fl
     throw std::runtime_error("the operator is not ready: " + process.log());
   }
   return process;
+}
+
+std::unique_ptr<Process> ClusterTest::launchOperator(const std::string& kubeconfig, const Arguments& flags) {
+  Arguments command{buildPath("rollscale"), "run", "--kubeconfig=" + kubeconfig, "--listen=127.0.0.1:0"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  return std::make_unique<Process>(command);
 }
 
 std::string ClusterTest::tokenFor(const std::string& mode) {
@@ -203,24 +199,23 @@ std::vector<std::string> ClusterTest::eventMessages(const std::string& reason) {
   return ::testing::AssertionFailure() << "it is not " << phase << "; status: " << field("/status", name);
 }
 
-void ClusterTest::stageRelease(Count replicas, const std::string& strategy) {
+void ClusterTest::stageRelease(Count replicas, const std::string& strategy, const std::string& name) {
   startOperator("standalone");
-  createRollout(replicas, strategy);
-  ASSERT_TRUE(reachesPhase("Healthy"));
-  deploy("app:2");
-  ASSERT_TRUE(reachesPhase("Paused"));
+  createRollout(replicas, strategy, name);
+  ASSERT_TRUE(reachesPhase("Healthy", name));
+  deploy("app:2", name);
+  ASSERT_TRUE(reachesPhase("Paused", name));
   recorder().awaitQuiet(Duration(500));
   stopOperators();
 }
 
-void ClusterTest::routeTraffic(Count weight, const std::string& moreCanaryFields) {
-  admin().patch(rolloutPath(),
-                "spec: {strategy: {canary: {trafficRouting: {smi: {}}, " + moreCanaryFields + "}}}");
-  admin().patch(
-      rolloutPath() + "/status",
-      fmt::format("status: {{canary: {{weights: {{canary: {{weight: {}, podTemplateHash: '{}'}}, stable: "
-                  "{{weight: {}, podTemplateHash: '{}'}}}}}}}}",
-                  weight, field("/status/currentPodHash"), 100 - weight, field("/status/stableRS")));
+void ClusterTest::routeTraffic(Count weight, const std::string& name) {
+  admin().patch(rolloutPath(name), "spec: {strategy: {canary: {trafficRouting: {smi: {}}}}}");
+  admin().patch(rolloutPath(name) + "/status",
+                fmt::format("status: {{canary: {{weights: {{canary: {{weight: {}, podTemplateHash: '{}'}}, "
+                            "stable: {{weight: {}, podTemplateHash: '{}'}}}}}}}}",
+                            weight, field("/status/currentPodHash", name), 100 - weight,
+                            field("/status/stableRS", name)));
 }
 
 std::vector<std::string> describeResizes(const std::vector<Recorder::Entry>& entries) {

@@ -23,7 +23,6 @@ struct LiveCluster {
   std::unique_ptr<Background> kubelet;
   Recorder recorder;
 };
-Arguments ownCrds();
 Sizes sizesOf(Client& client, const k8s::Key& rollout);
 
 // Gives each test a namespace of its own, in a cluster that the tests of one process share.
@@ -49,6 +48,7 @@ class ClusterTest : public ::testing::Test {
 
   // The built binary, with only the rights that the chart gives it, in this test's namespace.
   Process& startOperator(const std::string& mode, const Arguments& flags = {}, std::string kubeconfig = {});
+  static std::unique_ptr<Process> launchOperator(const std::string& kubeconfig, const Arguments& flags);
   static std::string tokenFor(const std::string& mode);
   void stopOperators();
   static std::string addressOf(const Process& rollscale);
@@ -67,9 +67,9 @@ class ClusterTest : public ::testing::Test {
   ::testing::AssertionResult reachesPhase(const std::string& phase, const std::string& name = "web");
   // Leaves a Rollout paused at its first step or with its preview up, as a rollout controller would, and no
   // operator.
-  void stageRelease(Count replicas, const std::string& strategy);
+  void stageRelease(Count replicas, const std::string& strategy, const std::string& name = "web");
   // Turns a staged canary into a traffic-routed one, with that weight recorded.
-  void routeTraffic(Count weight, const std::string& moreCanaryFields = "");
+  void routeTraffic(Count weight, const std::string& name = "web");
 
   std::string space;
   bool expectsForbidden = false;

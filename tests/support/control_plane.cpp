@@ -38,6 +38,18 @@ bool enterPrivateNetwork() {
   return true;
 }
 
+Arguments ownCrds() {
+  return {sourcePath("manifests/crds"), sourcePath("manifests/rollout-crd")};
+}
+
+Arguments crdsBesideArgo() {
+  Arguments crds{sourcePath("manifests/crds")};
+  for (const auto& file : std::filesystem::directory_iterator(k8s::environment("ARGO_ROLLOUTS_CRDS"))) {
+    if (file.path().string().ends_with("-crd.yaml")) crds.push_back(file.path());
+  }
+  return crds;
+}
+
 ControlPlane::ControlPlane(const Arguments& crds)
     : certificate_(makeCertificate(folder_, "server", "DNS:localhost,IP:127.0.0.1")),
       kubeconfig_(kubeconfigFor("{token: admin}")),

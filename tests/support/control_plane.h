@@ -14,6 +14,10 @@ std::string findProgram(const std::string& name);
 // Gives this process a network of its own with only loopback in it. Call it before starting any thread.
 bool enterPrivateNetwork();
 
+Arguments ownCrds();
+// The Autoscaler's, and those in the folder that ARGO_ROLLOUTS_CRDS names.
+Arguments crdsBesideArgo();
+
 // A real etcd and kube-apiserver on loopback.
 class ControlPlane {
  public:

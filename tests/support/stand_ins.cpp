@@ -164,7 +164,10 @@ void MetricsApis::serve(Exchange& exchange) {
     response = sim::MetricsServer::serves(route) ? metrics_.answer(route) : sim::failure(404, "not served");
     lock.unlock();
   }
-  if (!route.parts.empty()) bytes_ += response->body.size();
+  if (!route.parts.empty()) {
+    ++requests_;
+    bytes_ += response->body.size();
+  }
   exchange.reply(*response);
 }
 

@@ -60,6 +60,7 @@ class MetricsApis {
   void setExternal(const std::string& metric, std::int64_t value);
   // Runs before each answer, which it may replace.
   void intercept(std::function<std::optional<k8s::Response>(const sim::Route&)> interceptor);
+  [[nodiscard]] std::size_t requestsServed() const { return requests_; }
   [[nodiscard]] std::size_t bytesServed() const { return bytes_; }
 
  private:
@@ -70,6 +71,7 @@ class MetricsApis {
   sim::MetricsServer metrics_;
   std::map<std::string, std::function<Usage(const Pod&, const std::vector<Pod>&)>> usage_;
   std::function<std::optional<k8s::Response>(const sim::Route&)> interceptor_;
+  std::atomic<std::size_t> requests_ = 0;
   std::atomic<std::size_t> bytes_ = 0;
   TestServer server_;
   std::jthread scraper_;

@@ -1,0 +1,45 @@
+#include "tests/support/scenes.h"
+
+#include <boost/json/serialize.hpp>
+#include <fmt/core.h>
+
+#include "tests/support/manifests.h"
+#include "tests/support/process.h"
+
+namespace rollscale::testing {
+
+sim::Scenario scenarioOf(const Scene& scene) {
+  const k8s::Key key{.space = "shop", .name = "web"};
+  const Folder folder;
+  folder.write("web.yaml",
+               boost::json::serialize(rolloutObjects(key, scene.replicas, scene.strategy).back()) +
+                   "\n---\n" +
+                   boost::json::serialize(autoscalerObject("Autoscaler", key, "Rollout", scene.policy)));
+  return sim::readScenario(
+      {"scene",
+       fmt::format("{{apiVersion: rollscale.dev/v1alpha1, kind: Scenario, manifests: [web.yaml], compare: "
+                   "[Kubernetes, RolloutAware], duration: 30m, "
+                   "load: {}, pods: {{{}}}, events: [{{at: 1m, do: deploy, pods: {{{}}}}}, {}], {}}}",
+                   scene.load, scene.pods, scene.canary, scene.events, scene.more)},
+      folder / "");
+}
+
+std::vector<sim::Outcome> playBoth(const Scene& scene) {
+  const sim::Scenario scenario = scenarioOf(scene);
+  return {play(scenario, scenario.contenders[0]), play(scenario, scenario.contenders[1])};
+}
+
+sim::Outcome playOurs(const Scene& scene) {
+  const sim::Scenario scenario = scenarioOf(scene);
+  return play(scenario, scenario.contenders[1]);
+}
+
+std::string canaryYaml(const std::string& fields, const std::vector<int>& weights, int minutes,
+                       const std::string& steps) {
+  std::string all = steps;
+  for (const int weight : weights)
+    all += fmt::format("{{setWeight: {}}}, {{pause: {{duration: {}m}}}}, ", weight, minutes);
+  return "canary: {" + fields + "steps: [" + all + "]}";
+}
+
+}  // namespace rollscale::testing

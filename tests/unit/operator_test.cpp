@@ -1,0 +1,187 @@
+#include "reconciler/operator.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "k8sclient/timestamp.h"
+#include "simulator/world/simulated_cluster.h"
+#include "tests/support/client.h"
+#include "tests/support/manifests.h"
+
+namespace rollscale::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+class SimulatedOperator : public ::testing::Test {
+ protected:
+  void create(const boost::json::value& object) {
+    ASSERT_TRUE(cluster.server.handle(creation(object), "kubectl").ok());
+  }
+
+  void start(rollout::Mode mode = rollout::Mode::Sidecar) {
+    clock.advance(10min);
+    link.onArrival = [this](const k8s::Request& request) {
+      requests.push_back(fmt::format("{} {}", nameOf(request.method), request.path));
+    };
+    scrape();
+    rollscale.emplace(link, clock, Options{.mode = mode});
+    clock.advance(1s);
+  }
+
+  void scrape() {
+    for (const auto& [name, pod] : cluster.server.store.all("pods")) {
+      const std::int64_t usage = cpu + std::lround(clock.random() * 3);
+      cluster.server.metrics.pods[name] = {
+          .podLabels = pod->labels,
+          .json = sim::podMetricsJson(name, {}, "app", usage, 0, k8s::formatTime(clock.now()), 1s)};
+    }
+    timers.after(15s, [this] { scrape(); });
+  }
+
+  std::string read(const std::string& plural, const std::string& pointer, const std::string& name = "web") {
+    return at(cluster.server.store.find(plural, {.space = "shop", .name = name})->value, pointer);
+  }
+  std::ptrdiff_t countRequests(const std::string& part) {
+    return std::ranges::count_if(
+        requests, [&](const std::string& each) { return each.find(part) != std::string::npos; });
+  }
+
+  k8s::Key key{.space = "shop", .name = "web"};
+  sim::VirtualClock clock{Time(std::chrono::days(20000))};
+  sim::SimulatedCluster cluster{clock, [](const sim::Stored&) { return 2s; }, true};
+  sim::Link link{cluster.server, clock, "rollscale"};
+  std::optional<Operator> rollscale;
+  sim::TimerGroup timers{clock};
+  std::vector<std::string> requests;
+  std::int64_t cpu = 78;
+};
+
+TEST_F(SimulatedOperator, AQuietFleetCostsOneBatchAPeriodAndNoWrites) {
+  for (int index = 0; index < 30; ++index) {
+    const k8s::Key each{.space = "shop", .name = fmt::format("web-{}", index)};
+    create(deploymentObject(each, 2));
+    create(autoscalerObject("Autoscaler", each, "Deployment", "maxReplicas: 5"));
+  }
+  start();
+  clock.advance(1min);
+  requests.clear();
+  clock.advance(10min);
+  EXPECT_EQ(countRequests("/pods?labelSelector=app%20in"), 40);
+  EXPECT_EQ(countRequests("/scale"), 0);
+  EXPECT_EQ(countRequests("PATCH"), 0);
+}
+
+TEST_F(SimulatedOperator, AFreshSampleIsActedOnAtOnce) {
+  create(deploymentObject(key, 2));
+  create(autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 5"));
+  start();
+  clock.advance(58s);
+  cpu = 150;
+  clock.advance(1400ms);
+  EXPECT_EQ(read("deployments", "/spec/replicas"), "4");
+}
+
+TEST_F(SimulatedOperator, IdenticalQueriesAreShared) {
+  for (const char* name : {"a", "b"}) {
+    create(deploymentObject({.space = "shop", .name = name}, 1));
+    create(autoscalerObject("Autoscaler", {.space = "shop", .name = name}, "Deployment",
+                            "maxReplicas: 5, metrics: [{type: External, external: {metric: {name: Jobs}, "
+                            "target: {type: Value, value: 1}}}]"));
+  }
+  start();
+  EXPECT_EQ(countRequests("/external.metrics.k8s.io/v1beta1/namespaces/shop/jobs"), 1);
+}
+
+TEST_F(SimulatedOperator, ItOnlyObservesWhileAnythingElseIsInCharge) {
+  cpu = 150;
+  create(deploymentObject(key, 2));
+  boost::json::value older = autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 2");
+  older.at("metadata").at("name") = "older";
+  create(older);
+  create(autoscalerObject("HorizontalPodAutoscaler", key, "Deployment", "maxReplicas: 2"));
+  create(
+      yaml("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {namespace: shop, name: web}, spec: "
+           "{scaleTargetRef: {name: web}}}"));
+  clock.advance(1s);
+  create(autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 4"));
+  start();
+  for (const auto& [kind, name] :
+       {std::pair("HorizontalPodAutoscaler", "web"), {"ScaledObject", "web"}, {"Autoscaler", "older"}}) {
+    EXPECT_THAT(read("autoscalers", "/status/conditions/3/message"),
+                HasSubstr(fmt::format("{} {} scales the same workload", kind, name)));
+    EXPECT_EQ(read("autoscalers", "/status/desiredReplicas"), "4");
+    EXPECT_EQ(read("deployments", "/spec/replicas"), "2");
+    cluster.patch("deployments", key, yaml("metadata: {annotations: {rollscale.dev/hold: 'true'}}"));
+    cluster.server.store.erase(
+        cluster.server.store.find(sim::pluralOf(kind), {.space = "shop", .name = name}), {});
+    clock.advance(20s);
+  }
+  EXPECT_EQ(read("autoscalers", "/status/conditions/3/reason"), "Held");
+  EXPECT_EQ(read("deployments", "/spec/replicas"), "2");
+  cluster.patch("deployments", key, yaml("metadata: {annotations: null}"));
+  clock.advance(20s);
+  EXPECT_EQ(read("deployments", "/spec/replicas"), "4");
+}
+
+TEST_F(SimulatedOperator, TwoAutoscalersOfTheSamePodsAreAmbiguous) {
+  for (const char* name : {"web", "twin"}) {
+    boost::json::value deployment = deploymentObject(key, 1);
+    deployment.at("metadata").at("name") = name;
+    create(deployment);
+    create(autoscalerObject("Autoscaler", {.space = "shop", .name = name}, "Deployment",
+                            "maxReplicas: 4, calculation: Kubernetes"));
+  }
+  start();
+  clock.advance(20s);
+  for (const char* name : {"web", "twin"})
+    EXPECT_EQ(read("autoscalers", "/status/conditions/1/reason", name), "AmbiguousSelector");
+}
+
+TEST_F(SimulatedOperator, PreviewWaitsWhileTheActiveWriteFails) {
+  for (const auto& object : rolloutObjects(key, 2, kBlueGreen)) create(object);
+  clock.advance(10s);
+  cluster.deploy(key, "next");
+  start();
+  cluster.controller.setRunning(false);
+  link.faults.conflictRate = 1;
+  cluster.patch("rollouts", key, yaml("spec: {replicas: 5}"));
+  clock.advance(30s);
+  const auto size = [&](const char* field) {
+    return read("replicasets", "/spec/replicas", "web-" + read("rollouts", field));
+  };
+  EXPECT_EQ(size("/status/currentPodHash"), "2");
+  link.faults.conflictRate = 0;
+  requests.clear();
+  clock.advance(30s);
+  EXPECT_EQ(size("/status/currentPodHash"), "5");
+  EXPECT_THAT(requests.at(1), HasSubstr("PATCH /apis/apps/v1/namespaces/shop/replicasets/web-" +
+                                        read("rollouts", "/status/stableRS")));
+}
+
+TEST_F(SimulatedOperator, ASidecarWritesOnceAndSaysToWhomItYields) {
+  for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
+  start();
+  cluster.controller.setRunning(false);
+  std::vector<std::string> events;
+  const k8s::Handle observing = cluster.server.store.observe([&](const sim::Change& change) {
+    if (change.after && change.after->plural == "events")
+      events.push_back(at(change.after->value, "/message"));
+  });
+  cluster.patch("rollouts", key, yaml("spec: {replicas: 5}"));
+  clock.advance(1s);
+  const std::string set = "web-" + read("rollouts", "/status/stableRS");
+  cluster.patch(
+      "replicasets", {.space = "shop", .name = set},
+      yaml("{spec: {replicas: 2}, metadata: {annotations: {rollout.argoproj.io/desired-replicas: '2'}}}"),
+      "rival");
+  clock.advance(1min);
+  EXPECT_EQ(read("replicasets", "/spec/replicas", set), "2");
+  EXPECT_THAT(events, Contains(HasSubstr("rival overwrote the size")).Times(1));
+}
+
+}  // namespace
+}  // namespace rollscale::testing

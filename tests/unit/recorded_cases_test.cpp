@@ -1,0 +1,89 @@
+#include <sstream>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "cli/explain/inspection.h"
+#include "k8sclient/files.h"
+#include "k8sclient/timestamp.h"
+#include "reconciler/records/rollout_record.h"
+#include "strategies/rollout/sizing.h"
+#include "tests/support/client.h"
+
+namespace rollscale::testing {
+namespace {
+
+std::vector<boost::json::value> rowsOf(const std::string& text) {
+  std::vector<boost::json::value> rows;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) rows.push_back(boost::json::parse(line));
+  return rows;
+}
+
+rollout::Snapshot snapshotOf(const boost::json::value& row) {
+  const std::string weights = at(row, "/weights").empty()
+                                  ? "null"
+                                  : fmt::format("{{canary: {{weight: {}}}, stable: {{weight: {}}}}}",
+                                                at(row, "/weights/canary"), at(row, "/weights/stable"));
+  const RolloutRecord record = decodeRollout(k8s::Field(yaml(fmt::format(
+      "{{metadata: {{name: web}}, spec: {{replicas: {}, workloadRef: {{kind: Deployment, name: web}}, "
+      "strategy: {{canary: {}}}}},"
+      " status: {{currentPodHash: new, stableRS: stable, currentStepIndex: {}, canary: {{weights: {}}}}}}}",
+      at(row, "/after/replicas"), at(row, "/canary"), at(row, "/currentStepIndex"), weights))));
+  EXPECT_EQ(record.spec.problem, "");
+  rollout::Snapshot snapshot{.spec = record.spec, .status = record.status};
+  for (const std::string name : {"new", "stable"}) {
+    const Count size = std::stoi(at(row, "/before/" + name));
+    snapshot.replicaSets.push_back({.name = name, .hash = name, .size = size, .available = size});
+  }
+  return snapshot;
+}
+
+TEST(RecordedCases, CanarySizesAreArgos) {
+  const std::vector<boost::json::value> rows =
+      rowsOf(k8s::readFile(sourcePath("tests/cases/canary-sizes.jsonl")));
+  ASSERT_EQ(rows.size(), 1000);
+  for (const boost::json::value& row : rows) {
+    rollout::Snapshot snapshot = snapshotOf(row);
+    for (int move = 0; move < 200; ++move) {
+      for (const rollout::Sizing& sizing : sizeReplicaSets(snapshot)) {
+        ASSERT_EQ(std::to_string(sizing.target), at(row, "/after/" + sizing.set->name)) << row;
+        rollout::ReplicaSet& set = snapshot.replicaSets[sizing.set->name == "new" ? 0 : 1];
+        set.size = set.available = sizing.next;
+      }
+    }
+    for (const rollout::ReplicaSet& set : snapshot.replicaSets)
+      EXPECT_EQ(std::to_string(set.size), at(row, "/after/" + set.name)) << row;
+  }
+}
+
+// Outside a release, RolloutAware must give the Kubernetes answer too.
+TEST(RecordedCases, HpaDecisionsAreKubernetes) {
+  const std::vector<boost::json::value> rows =
+      rowsOf(mustRun({"gzip", "-dc", sourcePath("tests/cases/hpa-decisions.jsonl.gz")}));
+  ASSERT_EQ(rows.size(), 600);
+  const Folder folder;
+  for (const boost::json::value& row : rows) {
+    SCOPED_TRACE(at(row, "/name"));
+    const auto expectRecordedAnswer = [&](const boost::json::value& answer) {
+      EXPECT_EQ(at(answer, "/autoscalers/0/desiredReplicas"), at(row, "/expect/desiredReplicas"));
+      EXPECT_EQ(at(answer, "/autoscalers/0/conditions/1/reason"), at(row, "/expect/reasons/ScalingActive"));
+      EXPECT_EQ(at(answer, "/autoscalers/0/conditions/2/reason"), at(row, "/expect/reasons/ScalingLimited"));
+    };
+    expectRecordedAnswer(yaml(runRollscale({"explain", "-o", "json", "--now", at(row, "/now"), "-f",
+                                            folder.write("case.json", at(row, "/objects"))})
+                                  .out));
+    if (at(row, "/objects/0/apiVersion") != "autoscaling/v2") continue;
+    boost::json::value objects = row.at("objects");
+    objects.at(0).at("apiVersion") = "rollscale.dev/v1alpha1";
+    objects.at(0).at("kind") = "Autoscaler";
+    std::vector<k8s::Manifest> files;
+    files.emplace_back("case", boost::json::serialize(objects));
+    expectRecordedAnswer(cli::inspectFiles(files, {}, {}, k8s::parseTime(at(row, "/now")).value()).json);
+  }
+}
+
+}  // namespace
+}  // namespace rollscale::testing
