@@ -3,6 +3,7 @@ project(rollscale VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Keeps the right number of pods behind an Argo Rollout")
 
 option(ROLLSCALE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ROLLSCALE_SANITIZE "The compiler flags turn on sanitizers, so build the fuzzer too" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,6 +23,7 @@ add_compile_options(
   -Wno-missing-field-initializers
   # The HPA's results depend on how each multiplication rounds.
   -ffp-contract=off
+  -ffunction-sections -fdata-sections
   # g++ 12 reports both in correct uses of std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_compile_definitions(BOOST_ASIO_NO_DEPRECATED)
@@ -46,3 +48,4 @@ if(ROLLSCALE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/packaging.cmake)

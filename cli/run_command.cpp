@@ -11,6 +11,7 @@ namespace rollscale::cli {
 namespace {
 
 constexpr Duration kResignTimeout{1500};
+constexpr int kLargeAllocation = 512 * 1024;
 
 std::string uniqueIdentity(k8s::Clock& clock) {
   std::array<char, 256> host{};
@@ -42,6 +43,8 @@ k8s::Listener::Page operatorPage(const k8s::Listener::Visit& visit, Operator& ro
 void run(const CommonFlags& common, const RunFlags& flags) {
   k8s::configureLogging(flags.logLevel == "info" ? k8s::LogLevel::Info : k8s::LogLevel::Warning,
                         flags.logFormat == "json" ? k8s::LogFormat::Json : k8s::LogFormat::Text);
+  // Large replies go back to the system when they are freed, instead of leaving holes in the heap.
+  mallopt(M_MMAP_THRESHOLD, kLargeAllocation);
   const k8s::Selector selector = k8s::Selector::parse(flags.selector);
   Session session(common);
   Telemetry telemetry;

@@ -11,11 +11,14 @@ Meta decodeMeta(const Field& object) {
           .version = decodeVersion(object)};
 }
 
-Version decodeVersion(const Field& object) {
-  const std::string text = object["metadata"]["resourceVersion"].text();
+Version parseVersion(std::string_view text) {
   Version version = 0;
-  std::from_chars(text.data(), text.data() + text.size(), version);
+  std::from_chars(text.begin(), text.end(), version);
   return version;
+}
+
+Version decodeVersion(const Field& object) {
+  return parseVersion(object["metadata"]["resourceVersion"].text());
 }
 
 Field controllerOf(const Field& object) {

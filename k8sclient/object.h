@@ -28,6 +28,7 @@ struct Meta {
 };
 
 Meta decodeMeta(const Field& object);
+Version parseVersion(std::string_view text);
 Version decodeVersion(const Field& object);
 // The owner reference that has `controller: true`, or an absent field.
 Field controllerOf(const Field& object);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -25,5 +26,9 @@ class ParsedJson {
   struct Tree;
   std::unique_ptr<Tree> tree_;
 };
+
+// Visits a list's items, holding only one at a time as a tree, and returns the list's metadata.
+// Throws InputError if the text is not a JSON object.
+ParsedJson parseList(std::string_view text, const std::function<void(const Field&)>& visit);
 
 }  // namespace rollscale::k8s

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Small pages keep the peak memory of a relist near the steady state.
-constexpr std::string_view kPageSize = "200";
+constexpr std::string_view kPageSize = "100";
 // HTTP/1.1 has no ping. Asking the server to end each watch soon bounds how long a dead one goes unnoticed.
 constexpr Duration kWatchLength = 60s;
 constexpr Duration kWatchGrace = 10s;
@@ -63,13 +63,10 @@ void Watcher::onPage(const Response& response) {
     return;
   }
   if (!std::exchange(served_, true)) sink_.beginList();
-  Version version = 0;
   try {
-    const ParsedJson page(response.body);
-    version_ = page["metadata"]["resourceVersion"].required().text();
-    version = decodeVersion(page.root());
-    for (const Field& item : page["items"].items()) sink_.listed(item);
-    if (const std::string token = page["metadata"]["continue"].text(); !token.empty()) {
+    const ParsedJson metadata = parseList(response.body, [this](const Field& item) { sink_.listed(item); });
+    version_ = metadata["resourceVersion"].required().text();
+    if (const std::string token = metadata["continue"].text(); !token.empty()) {
       list(token);
       return;
     }
@@ -81,7 +78,7 @@ void Watcher::onPage(const Response& response) {
   lostAt_.reset();
   problem_.clear();
   watch();
-  sink_.endList(version);
+  sink_.endList(parseVersion(version_));
 }
 
 void Watcher::watch() {

@@ -18,3 +18,29 @@ rollscale_test_program(property rollscale::harness GTest::gtest_main)
 rollscale_test_program(cluster)
 rollscale_test_program(benchmark CLI11::CLI11)
 rollscale_test_program(unit GTest::gtest_main)
+
+if(ROLLSCALE_SANITIZE)
+  add_executable(fuzz fuzz/fuzz.cpp)
+  target_link_libraries(fuzz PRIVATE rollscale::testing)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+# Each group of cluster tests has a process and a control plane of its own. The longest start first.
+set(groups Traces.* Federation.* Silence.* Survival.* *Releases.*:Standalone.* Autoscaling.*:Pools.*
+           BesideTheHpa.*:Outage.* *Distribution.*:Restraints.* Argo*)
+set(cost 100)
+foreach(filter IN LISTS groups)
+  string(REGEX MATCH "[A-Za-z]+" name ${filter})
+  add_test(NAME cluster.${name} COMMAND cluster_tests --gtest_filter=${filter})
+  math(EXPR cost "${cost} - 1")
+  set_tests_properties(cluster.${name} PROPERTIES COST ${cost})
+endforeach()
+list(JOIN groups : grouped)
+# A sanitized binary is not what is shipped, and cannot run in an empty root.
+add_test(NAME cluster.Others COMMAND cluster_tests --gtest_filter=-${grouped}$<$<BOOL:${ROLLSCALE_SANITIZE}>::Shipping.*>)
+add_test(NAME unit COMMAND unit_tests)
+add_test(NAME property COMMAND property_tests)
+
+# ctest shows these as skipped, not as passed.
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES SKIP_RETURN_CODE 77)

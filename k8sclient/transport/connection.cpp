@@ -220,7 +220,7 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
   std::unique_ptr<ResponseParser> parser_;
   Handle deadline_;
   Handle dialDeadline_;
-  std::array<char, 16384> inbox_{};
+  std::array<char, 8192> inbox_{};
   bool encrypted_ = false;
   bool closed_ = false;
 };

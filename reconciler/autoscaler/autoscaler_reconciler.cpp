@@ -15,6 +15,8 @@ constexpr Duration kLoadingPatience = std::chrono::seconds(12);
 // Up to this long, wait out the sync period with the samples in hand instead of asking again.
 constexpr Duration kLongestWait = std::chrono::seconds(3);
 
+constexpr Duration kStatusCheck = std::chrono::minutes(1);
+
 std::string holdingReason(const Report& report) {
   for (const AutoscalerCondition& condition : report.conditions) {
     const bool healthyWhenTrue = condition.type == "AbleToScale" || condition.type == "ScalingActive";
@@ -38,6 +40,11 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
 
   void start() {
     withMetrics_ = std::exchange(state_.due, false);
+    gather();
+  }
+
+ private:
+  void gather() {
     const OnEvidence proceed = [self = shared_from_this()](Evidence evidence) {
       self->evidence_ = std::move(evidence);
       self->decide();
@@ -51,7 +58,6 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
     }
   }
 
- private:
   [[nodiscard]] k8s::Key key() const { return autoscaler_->meta.key(); }
   [[nodiscard]] const autoscaling::Policy& policy() const { return autoscaler_->policy; }
 
@@ -133,6 +139,11 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
       return;
     }
     assessment_ = std::move(assessment);
+    // A whole fleet may be waiting for its writes, so each pass keeps only its counts.
+    evidence_ = {};
+    assessment_.allocation.decision.proposals = std::vector<autoscaling::Proposal>();
+    for (pools::Member& member : assessment_.members)
+      member.workload = {.replicas = member.workload.replicas};
     const bool writes = !assessment_.restraint && !owner_.options_.dryRun;
     for (std::size_t pool = 0; writes && pool < assessment_.targets.size(); ++pool) {
       const Count size = assessment_.allocation.steps[pool].replicas;
@@ -221,7 +232,7 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
     reread(target, [self = shared_from_this()](const std::string& problem) {
       if (problem.empty() && ++self->conflicts_ <= kMaxConflicts) {
         self->state_.writtenVersion = 0;
-        self->decide();
+        self->gather();
         return;
       }
       self->state_.due |= self->withMetrics_;
@@ -244,12 +255,22 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
   }
 
   void publishStatus() {
+    // Most passes say what the last one said, and encoding that again would be a fifth of the work.
+    const std::size_t gist = gistOf(report_);
+    const bool repeats = std::exchange(state_.lastGist, gist) == gist;
+    if (repeats && state_.statusVersion == autoscaler_->meta.version &&
+        clock_.uptime() < state_.statusCheckedAt + kStatusCheck)
+      return;
+    state_.statusVersion = autoscaler_->meta.version;
+    state_.statusCheckedAt = clock_.uptime();
     const boost::json::value patch{{"status", encodeAutoscalerStatus(*autoscaler_, report_, clock_.now())}};
     const StoredStatus fresh = decodeStoredStatus(k8s::Field(patch)["status"]);
+    if (state_.statusInFlight) state_.lastGist = 0;
     if (state_.statusInFlight ||
         !isWorthWriting(autoscaler_->status, fresh, clock_.uptime() - state_.statusWrittenAt))
       return;
     state_.statusInFlight = true;
+    state_.lastGist = 0;
     state_.statusWrittenAt = clock_.uptime();
     owner_.cluster_.api.send({.method = k8s::Method::Patch,
                               .path = names::autoscalers().object(key(), "status"),
@@ -290,7 +311,7 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
   bool withMetrics_ = false;
   Evidence evidence_;
   pools::Memory memory_;   // becomes the state's once the decision stands
-  Assessment assessment_;  // after the first write, only its counts may be read
+  Assessment assessment_;  // only its counts
   Report report_;
   std::size_t outstanding_ = 0;
   std::string scaled_;

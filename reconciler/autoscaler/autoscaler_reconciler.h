@@ -43,6 +43,9 @@ class AutoscalerReconciler {
     std::optional<Standing> standing;
     std::optional<Duration> loadingSince;
     Duration statusWrittenAt{};
+    Duration statusCheckedAt{};
+    k8s::Version statusVersion = 0;
+    std::size_t lastGist = 0;
     std::size_t lastNotice = 0;       // a hash, so that a state that lasts is reported once
     k8s::Version writtenVersion = 0;  // the target is at least this new
     k8s::Handle wait;

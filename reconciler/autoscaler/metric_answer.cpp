@@ -15,23 +15,24 @@ std::pair<std::string_view, std::string_view> nameOfSample(const PodSample& samp
   return {sample.space, sample.name};
 }
 
-void decodePods(const std::vector<k8s::Field>& items, Source source, const k8s::Store<PodRecord>& knownPods,
-                MetricAnswer& answer) {
-  answer.pods.reserve(items.size());
-  for (const k8s::Field& item : items) {
-    try {
-      PodSample sample = decodePodSample(item, source);
-      if (knownPods.find(sample.space, sample.name)) {
-        answer.pods.push_back(std::move(sample));
-      } else {
-        answer.strays.push_back(
-            {.sample = std::move(sample), .labels = k8s::decodeLabels(item["metadata"]["labels"])});
-      }
-    } catch (const k8s::FieldError&) {
-      continue;  // that pod has no sample, and the others in the batch are not its business
+void addPod(const k8s::Field& item, Source source, MetricAnswer& answer,
+            const k8s::Store<PodRecord>& knownPods) {
+  try {
+    PodSample sample = decodePodSample(item, source);
+    if (knownPods.find(sample.space, sample.name)) {
+      answer.pods.push_back(std::move(sample));
+    } else {
+      answer.strays.push_back(
+          {.sample = std::move(sample), .labels = k8s::decodeLabels(item["metadata"]["labels"])});
     }
+  } catch (const k8s::FieldError&) {
+    return;  // that pod has no sample, and the others in the batch are not its business
   }
-  std::ranges::sort(answer.pods, {}, nameOfSample);
+}
+
+void addToTotal(const autoscaling::Sample& part, bool first, autoscaling::Sample& total) {
+  total.value = autoscaling::saturate(autoscaling::Sum{total.value} + part.value);
+  total.at = first ? part.at : std::min(total.at, part.at);
 }
 
 }  // namespace
@@ -63,22 +64,21 @@ MetricAnswer decodeAnswer(const k8s::Response& response, Source source,
                           const k8s::Store<PodRecord>& knownPods) {
   if (!response.ok()) return {.failure = response.problem()};
   try {
-    const k8s::ParsedJson list(response.body);
-    const std::vector<k8s::Field> items = list["items"].items();
-    if (items.empty()) return {.failure = "the metrics API has no samples for it"};
-    if (source == Source::Object && items.size() > 1)
-      return {.failure = "the metrics API gave several values for one object"};
     MetricAnswer answer;
-    if (source != Source::Object && source != Source::External) {
-      decodePods(items, source, knownPods, answer);
-      return answer;
-    }
-    answer.total = decodePodSample(items[0], source).sample;
-    for (std::size_t index = 1; index < items.size(); ++index) {
-      const autoscaling::Sample part = decodePodSample(items[index], source).sample;
-      answer.total.value = autoscaling::saturate(autoscaling::Sum{answer.total.value} + part.value);
-      answer.total.at = std::min(answer.total.at, part.at);
-    }
+    std::size_t items = 0;
+    k8s::parseList(response.body, [&](const k8s::Field& item) {
+      ++items;
+      if (source == Source::Object || source == Source::External) {
+        addToTotal(decodePodSample(item, source).sample, items == 1, answer.total);
+      } else {
+        addPod(item, source, answer, knownPods);
+      }
+    });
+    if (items == 0) return {.failure = "the metrics API has no samples for it"};
+    if (source == Source::Object && items > 1)
+      return {.failure = "the metrics API gave several values for one object"};
+    if (!std::ranges::is_sorted(answer.pods, {}, nameOfSample))
+      std::ranges::sort(answer.pods, {}, nameOfSample);
     return answer;
   } catch (const k8s::InputError& error) {
     return {.failure = std::string("the metrics API's reply cannot be read: ") + error.what()};

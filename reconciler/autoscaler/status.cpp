@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <boost/container_hash/hash.hpp>
 #include <boost/json/value.hpp>
 
 #include "k8sclient/timestamp.h"
@@ -122,6 +123,17 @@ Report reportOf(const Assessment& assessment) {
                             .reason = std::string(describe(step.cause))});
   }
   return report;
+}
+
+std::size_t gistOf(const Report& report) {
+  std::size_t gist = boost::hash_value(
+      std::tuple(report.current.value_or(-1), report.desired, report.otherAnswer.value_or(-1)));
+  for (const AutoscalerCondition& condition : report.conditions) {
+    boost::hash_combine(gist, condition.type == "Observing" ? condition.message : condition.reason);
+  }
+  for (const Report::Pool& pool : report.pools)
+    boost::hash_combine(gist, std::tuple(pool.current, pool.desired, pool.reachable));
+  return gist;
 }
 
 boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, const Report& report,

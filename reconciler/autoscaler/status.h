@@ -34,6 +34,8 @@ struct Report {
 };
 
 Report reportOf(const Assessment& assessment);
+// A hash of its counts and conditions.
+std::size_t gistOf(const Report& report);
 // A merge patch for the status section.
 boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, const Report& report,
                                            Time now);

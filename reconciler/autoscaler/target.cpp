@@ -43,7 +43,7 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
     if (!target.replicas) target.problem = "the Rollout has no spec.replicas, so its /scale cannot be read";
     return;
   }
-  const RolloutView view = viewRollout(cluster, record, replicaSetsOf(cluster, *record));
+  const RolloutView view = viewRollout(cluster, record, replicaSetsOf(cluster, *record, Retired::LeftOut));
   target.loading = view.awaitsReferent;
   target.selector = view.autoscaledSelector();
   if (view.replicaSets.empty()) return;

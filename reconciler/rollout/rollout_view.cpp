@@ -54,10 +54,15 @@ k8s::Selector RolloutView::autoscaledSelector() const {
   return narrowed;
 }
 
-ReplicaSetRecords replicaSetsOf(Cluster& cluster, const RolloutRecord& record) {
+ReplicaSetRecords replicaSetsOf(Cluster& cluster, const RolloutRecord& record, Retired retired) {
   const k8s::Selector selector = baseSelector(cluster, record);
   ReplicaSetRecords sets;
   const auto add = [&](const ReplicaSetRecord* set) {
+    const rollout::Status& status = record.status;
+    if (retired == Retired::LeftOut && set->size == 0 && set->pods == 0 && set->hash != status.currentHash &&
+        set->hash != status.stableHash && set->hash != status.activeHash)
+      return;
+
     sets.push_back(cluster.replicaSets.store.find(*set->meta.space, set->meta.name));
   };
   for (const ReplicaSetRecord* set : cluster.replicaSetsByOwner.at(record.meta.key())) {

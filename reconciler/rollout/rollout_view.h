@@ -27,8 +27,10 @@ struct RolloutView {
   [[nodiscard]] k8s::Selector autoscaledSelector() const;
 };
 
-// Those that the Rollout owns, and orphans that it would adopt.
-ReplicaSetRecords replicaSetsOf(Cluster& cluster, const RolloutRecord& record);
+enum class Retired : std::uint8_t { Included, LeftOut };
+// Those that the Rollout owns, and orphans that it would adopt. Retired ones are empty, and named by nothing.
+ReplicaSetRecords replicaSetsOf(Cluster& cluster, const RolloutRecord& record,
+                                Retired retired = Retired::Included);
 RolloutView viewRollout(Cluster& cluster, const std::shared_ptr<const RolloutRecord>& record,
                         ReplicaSetRecords replicaSets);
 

@@ -179,9 +179,12 @@ class ReleaseJudge {
     double suspect = 0;
     for (const Serving& each : serving_) {
       if (each.revision->onTrial) canary = &each;
-      double& vote = each.revision->onTrial ? suspect : trusted;
-      const double soon = need(each) * ahead;
-      if (soon / replicas_ > high + kRoundingSlack) vote = std::max(vote, withHeadroom(soon));
+      const double now = need(each);
+      if (!each.revision->onTrial && now / replicas_ > high + kRoundingSlack)
+        trusted = std::max(trusted, withHeadroom(now));
+      // The trend may be the canary's doing, so all that rests on it is on trial too.
+      if (now * ahead / replicas_ > high + kRoundingSlack)
+        suspect = std::max(suspect, withHeadroom(now * ahead));
     }
     Basis basis = Basis::BusiestRevision;
     if (const double whole = wholeLoad() * ahead; whole / replicas_ > high + kInferenceMargin) {

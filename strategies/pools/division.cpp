@@ -92,6 +92,7 @@ Claim claimOf(const Tiers& group, std::span<const Pool> pools) {
 }  // namespace
 
 std::vector<Count> divide(Count total, std::span<const Pool> pools) {
+  if (pools.size() == 1) return {std::clamp(total, pools[0].minReplicas, pools[0].maxReplicas)};
   const std::vector<Tiers> groups = groupByBurst(pools);
   std::vector<Claim> claims;
   claims.reserve(groups.size());

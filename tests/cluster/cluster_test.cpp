@@ -233,5 +233,6 @@ int main(int argc, char** argv) {
   rollscale::testing::ClusterTest::isolated = rollscale::testing::enterPrivateNetwork();
   const int status = RUN_ALL_TESTS();
   rollscale::testing::ClusterTest::stopCluster();
-  return status;
+  constexpr int kSkipped = 77;
+  return status == 0 && ::testing::UnitTest::GetInstance()->successful_test_count() == 0 ? kSkipped : status;
 }

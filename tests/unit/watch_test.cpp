@@ -75,7 +75,7 @@ class Watching : public ::testing::Test {
 TEST_F(Watching, AListIsShownOnlyWhenWholeAndTheWatchResumesFromBookmarks) {
   page(10, thing("a", 3), "x=");
   EXPECT_EQ(contents(), "");
-  EXPECT_EQ(api.path(), "/api/v1/things?limit=200&continue=x%3D");
+  EXPECT_EQ(api.path(), "/api/v1/things?limit=100&continue=x%3D");
   page(10, thing("b", 4));
   EXPECT_EQ(contents(), "a3 b4 ");
   EXPECT_THAT(api.path(), HasSubstr("watch=true&allowWatchBookmarks=true&resourceVersion=10&"));
@@ -100,7 +100,7 @@ TEST_F(Watching, ARelistAfter410DeletesWhatHasGoneAndStartsAgainIfItsTokenExpire
   page(30, thing("stale", 5), "x");
   api.answer(410);
   clock.advance(2s);
-  EXPECT_EQ(api.path(), "/api/v1/things?limit=200");
+  EXPECT_EQ(api.path(), "/api/v1/things?limit=100");
   EXPECT_EQ(contents(), "a3 b4 ");
   page(31, thing("b", 25));
   EXPECT_EQ(contents(), "b25 ");
@@ -121,7 +121,7 @@ TEST_F(Watching, AnOversizedEventCausesARelist) {
   api.calls.back().data(std::string(kMaxEventBytes + 1, ' '));
   EXPECT_THAT(cache.watcher().problem(), HasSubstr("larger than 8 MiB"));
   clock.advance(1s);
-  EXPECT_EQ(api.path(), "/api/v1/things?limit=200");
+  EXPECT_EQ(api.path(), "/api/v1/things?limit=100");
 }
 
 TEST(Dispatching, WaitsOutRetryAfterAndKeepsEventsBehindWrites) {

@@ -1,0 +1,144 @@
+#include <regex>
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include "k8sclient/files.h"
+#include "tests/cluster/cluster_test.h"
+
+namespace rollscale::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Dashboard : public ClusterTest {
+ protected:
+  void open() {
+    process = std::make_unique<Process>(
+        Arguments{buildPath("rollscale"), "dashboard", "--kubeconfig=" + plane().kubeconfig(), "-n", space});
+    ASSERT_TRUE(eventually([&] { return process->log().ends_with("/\n"); })) << process->log();
+    url = process->log().substr(0, process->log().size() - 1);
+  }
+
+  std::string page(const std::string& link) {
+    std::string body;
+    eventually([&] { return (body = fetch(url, "/" + link).body).find("Loading") == std::string::npos; });
+    return body;
+  }
+
+  // The page as Chromium has it once its script has run. ROLLSCALE_SCREENSHOTS names a folder for pictures.
+  std::string render(const std::string& link, const std::string& name) {
+    const Folder profile;
+    Arguments command{"chromium",
+                      "--headless",
+                      "--disable-gpu",
+                      "--disable-quic",
+                      "--no-first-run",
+                      "--disable-background-networking",
+                      "--disable-component-update",
+                      "--disable-sync",
+                      "--user-data-dir=" + (profile / "")};
+    if (geteuid() == 0) command.emplace_back("--no-sandbox");
+    const auto visit = [&](const Arguments& more) {
+      Arguments whole = command;
+      whole.insert(whole.end(), more.begin(), more.end());
+      whole.push_back(url + link);
+      return mustRun(whole);
+    };
+    if (const std::string folder = k8s::environment("ROLLSCALE_SCREENSHOTS"); !folder.empty()) {
+      for (const int width : {500, 1280})
+        visit({fmt::format("--window-size={},1300", width),
+               fmt::format("--screenshot={}/{}-{}.png", folder, name, width)});
+    }
+    return visit({"--dump-dom"});
+  }
+
+  // What a browser would send for the form as it stands, with some fields changed.
+  k8s::Response submit(const std::string& form, std::map<std::string, std::string> fields) {
+    const std::regex control(
+        R"re(<input[^>]* name="(\w+)" value="([^"]*)"|<select name="(\w+)">(?:<option value="[^"]*">[^<]*</option>)*?<option value="([^"]*)" selected)re");
+    for (std::sregex_iterator match(form.begin(), form.end(), control); match != std::sregex_iterator();
+         ++match)
+      fields.emplace(match->str(1) + match->str(3), match->str(2) + match->str(4));
+    std::string body;
+    for (const auto& [name, value] : fields) body += name + "=" + k8s::escape(value) + "&";
+    return Client({.server = k8s::parseEndpoint(url, "url", false)})
+        .send({.method = k8s::Method::Post, .path = "/policy", .body = body});
+  }
+
+  std::unique_ptr<Process> process;
+  std::string url;
+};
+
+TEST_F(Dashboard, NeedsItsTokenAndLoopback) {
+  open();
+  const std::string origin = url.substr(0, url.rfind('/', url.size() - 2));
+  for (const std::string& path : {std::string("/"), std::string("/policy"), "/" + std::string(32, '0') + "/"})
+    EXPECT_EQ(fetch(origin, path).status, 403);
+  EXPECT_THAT(page(""), HasSubstr("There are no Rollouts"));
+  if (isolated) {
+    EXPECT_THAT(cli({"dashboard", "--listen=0.0.0.0:0"}).err, HasSubstr("must be a loopback address"));
+  }
+}
+
+TEST_F(Dashboard, ShowsWorkloadsInABrowserWithClusterTextAsText) {
+  if (findProgram("chromium").empty()) return missing("chromium");
+  open();
+  EXPECT_THAT(render("", "empty"), HasSubstr("Create a policy"));
+  stageRelease(10, kCanary);
+  createRollout(2, "canary: {maxSurge: '<img src=x>'}", "worrying");
+  metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 70}; });
+  for (const char* kind : {"HorizontalPodAutoscaler", "Autoscaler"})
+    admin().create(autoscalerObject(kind, {.space = space, .name = "web"}, "Rollout",
+                                    "maxReplicas: 20, " + utilizationYaml("cpu", 50)));
+  admin().create(yaml("{apiVersion: v1, kind: Event, metadata: {namespace: " + space +
+                      ", name: e}, involvedObject: {name: web, namespace: " + space +
+                      "}, message: '<img src=x>', lastTimestamp: '2100-01-01T00:00:00Z'}"));
+  startOperator("sidecar");
+  ASSERT_TRUE(eventually([&] { return conditionReason("ScalingActive") == "ValidMetricFound"; }));
+
+  const std::string list = render("", "list");
+  EXPECT_LT(list.find(space + "/worrying"), list.find(space + "/web"));
+  const std::string link = "workload?group=argoproj.io&kind=Rollout&name=web&namespace=" + space;
+  page(link);
+  EXPECT_THAT(render(link, "workload"),
+              AllOf(HasSubstr("<td>canary</td><td>2 of 2</td><td>2</td><td>20%</td>"),
+                    HasSubstr("45% to 55%"), HasSubstr("<h2>HorizontalPodAutoscaler web</h2>"),
+                    HasSubstr("&lt;img src=x&gt;"), Not(HasSubstr("<img"))));
+  EXPECT_THAT(render("policy?name=web&namespace=" + space, "form"), HasSubstr(R"(<div id="custom" hidden)"));
+  EXPECT_THAT(render("policy?name=absent&namespace=" + space, "error"), HasSubstr("not found"));
+}
+
+TEST_F(Dashboard, CreatesEditsAndDeletesAPolicy) {
+  admin().create(deploymentObject({.space = space, .name = "web"}, 1));
+  open();
+  const std::string blank = page("policy?target=web");
+  EXPECT_THAT(submit(blank, {{"action", "save"}, {"kind", "Deployment"}, {"min", "20"}}).body,
+              AllOf(HasSubstr("may not be below minReplicas"), HasSubstr(R"(name="min" value="20")")));
+  EXPECT_THAT(submit(blank, {{"action", "preview"}, {"kind", "Deployment"}, {"min", "3"}}).body,
+              AllOf(HasSubstr("1 -&#62; 3"), HasSubstr("minReplicas: 3")));
+  EXPECT_TRUE(admin().send({.path = autoscalerPath()}).notFound());
+  ASSERT_EQ(submit(blank, {{"action", "save"}, {"kind", "Deployment"}, {"scaleUpTolerance", "0.05"}}).status,
+            303);
+
+  const std::string link = "policy?name=web&namespace=" + space;
+  const std::string stale = page(link);
+  admin().patch(autoscalerPath(),
+                "spec: {warmUpSeconds: 30, behavior: {scaleDown: {policies: [{type: Pods, value: 1, "
+                "periodSeconds: 5}, {type: Percent, value: 9, periodSeconds: 9}]}}}");
+  EXPECT_THAT(submit(stale, {{"action", "save"}, {"max", "7"}}).body,
+              HasSubstr("Someone else has changed this policy"));
+  boost::json::value expected = admin().get(autoscalerPath()).at("spec");
+  ASSERT_EQ(submit(page(link), {{"action", "save"}, {"max", "7"}, {"scaleDownValue", "2"}}).status, 303);
+  expected.at("maxReplicas") = 7;
+  expected.at("behavior").at("scaleDown").at("policies").at(0).at("value") = 2;
+  EXPECT_EQ(admin().get(autoscalerPath()).at("spec"), expected);
+
+  ASSERT_EQ(submit(page(link), {{"action", "delete"}}).status, 303);
+  EXPECT_TRUE(admin().send({.path = autoscalerPath()}).notFound());
+}
+
+}  // namespace
+}  // namespace rollscale::testing

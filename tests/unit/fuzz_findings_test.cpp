@@ -1,0 +1,17 @@
+#include <gtest/gtest.h>
+
+#include "k8sclient/files.h"
+#include "tests/support/fuzz_target.h"
+#include "tests/support/process.h"
+
+namespace rollscale::testing {
+namespace {
+
+TEST(FuzzFindings, AreRefusedOrRead) {
+  for (const auto& entry : std::filesystem::directory_iterator(sourcePath("tests/fuzz/findings"))) {
+    EXPECT_NO_THROW(parseEveryWay(k8s::readFile(entry.path()))) << entry.path();
+  }
+}
+
+}  // namespace
+}  // namespace rollscale::testing
