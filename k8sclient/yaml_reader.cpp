@@ -73,7 +73,14 @@ class YamlEvents {
       cause +=
           std::string(" ") + parser_.context + " from line " + std::to_string(parser_.context_mark.line + 1);
     }
-    throw YamlError(parser_.problem_mark.line + 1, cause, YamlError::Kind::Syntax);
+    throw YamlError(parser_.problem_mark.line + 1, cause + hint(), YamlError::Kind::Syntax);
+  }
+
+  // What pasting leaves behind is hard to see, and the parser's words do not name it.
+  [[nodiscard]] std::string hint() const {
+    if (text_.find("```") != std::string_view::npos) return "; the file has a Markdown fence (```)";
+    if (text_.find("\xC2\xA0") != std::string_view::npos) return "; the file has no-break spaces";
+    return text_.find("\n\t") == std::string_view::npos ? "" : "; the file has lines indented with tabs";
   }
 
   std::string_view text_;

@@ -80,7 +80,7 @@ Html overviewTable(Cluster& cluster, const std::string& filter) {
                ? html(
                      R"(<p>There are no Rollouts or Autoscalers here yet. <a href="policy">Create a policy</a>.</p>)")
                : html("<p>Nothing matches.</p>");
-  std::ranges::stable_sort(rows, {}, [](const OverviewRow& row) { return std::tie(row.attention, row.key); });
+  std::ranges::sort(rows, {}, [](const OverviewRow& row) { return std::tie(row.attention, row.key); });
   Html body;
   for (const OverviewRow& row : std::span(rows).first(std::min(rows.size(), kMostOverviewRows))) {
     body +=

@@ -13,8 +13,8 @@ namespace http = boost::beast::http;
 class ResponseParser::Parser final : public http::basic_parser<false> {
  public:
   explicit Parser(OnData data) : data_(std::move(data)) {
-    constexpr std::uint32_t kMaxHeaderBytes = 65536;
-    header_limit(kMaxHeaderBytes);
+    constexpr std::uint32_t kMaxResponseHeaderBytes = 65536;
+    header_limit(kMaxResponseHeaderBytes);
     body_limit(std::numeric_limits<std::uint64_t>::max());
     eager(true);
   }

@@ -17,7 +17,7 @@ k8s::Selector baseSelector(Cluster& cluster, const RolloutRecord& record) {
 // it.
 std::string templateHashOf(const RolloutView& view, Digest digest, const ArgoVerdict* verdict) {
   const RolloutRecord& record = *view.record;
-  const std::string ours = hashLabelOf(digest);
+  std::string ours = hashLabelOf(digest);
   const ReplicaSetRecord* match = nullptr;
   for (const auto& set : view.replicaSets) {
     if (set->templateDigest != digest && set->hash != ours) continue;

@@ -44,6 +44,16 @@ std::optional<double> parseReal(std::string_view text) {
                                                                            : std::nullopt;
 }
 
+std::size_t digitsAfter(const std::string& text, std::size_t mark) {
+  return std::min(text.find_first_not_of("0123456789", mark + 1), text.size()) - mark - 1;
+}
+
+// Spreadsheets store a date as days since 1900. These are the years 2009 to 2064.
+bool looksLikeDayNumber(const std::string& text) {
+  const double number = parseReal(text).value_or(0);
+  return number >= 40'000 && number < 60'000;
+}
+
 // A date and time in ISO order, Unix seconds or milliseconds, seconds from the start, 90s, or 00:01:30.
 std::optional<Duration> parseMoment(std::string text) {
   constexpr double kEarliestMilliseconds = 1e11;
@@ -79,6 +89,9 @@ class SeriesReader {
         header_ = line;
         return;
       }
+      if (looksLikeDayNumber(row[0]))
+        fail(fmt::format(
+            "\"{}\" could be a spreadsheet's day number; format the column as 2025-01-31 14:05:00", row[0]));
       chooseColumn(splitRow(header_, separator_), row);
       started_ = true;
     }
@@ -101,8 +114,10 @@ class SeriesReader {
     throw k8s::InputError(fmt::format("{}:{}: {}", name_, line_, cause));
   }
   [[noreturn]] void failTime(const std::string& cell) const {
-    fail(fmt::format("\"{}\" is not a time; write 2025-01-31 14:05:00, Unix time, or seconds from the start",
-                     cell));
+    fail(
+        fmt::format("\"{}\" is not a time; the first column must hold 2025-01-31 14:05:00, Unix time, or "
+                    "seconds from the start",
+                    cell));
   }
 
   void chooseColumn(const Row& header, const Row& first) {
@@ -120,16 +135,24 @@ class SeriesReader {
   // Grafana writes values as its panel shows them: 1.2K req/s.
   [[nodiscard]] double parseValue(std::string cell) const {
     const std::string original = cell;
+    const auto failAmbiguous = [&] {
+      fail(
+          fmt::format("\"{}\" could be read in two ways; use commas between cells, a decimal point and no "
+                      "thousands separator",
+                      original));
+    };
+    // Where semicolons part the cells, a point usually marks thousands.
+    if (const std::size_t point = cell.find('.');
+        separator_ == ';' && point <= 3 && cell[0] != '0' && digitsAfter(cell, point) == 3)
+      failAmbiguous();
     if (const std::size_t comma = cell.find(','); comma != std::string::npos) {
-      const bool threeDigits =
-          std::min(cell.find_first_not_of("0123456789", comma + 1), cell.size()) == comma + 4;
+      const bool threeDigits = digitsAfter(cell, comma) == 3;
       if (cell.find('.', comma) != std::string::npos || (threeDigits && separator_ == ',')) {
         std::erase(cell, ',');
       } else if (!threeDigits && cell.find('.') == std::string::npos) {
         cell[comma] = '.';
       } else {
-        fail(fmt::format("\"{}\" could be read in two ways; use a decimal point and no thousands separator",
-                         original));
+        failAmbiguous();
       }
     }
     double factor = 1;

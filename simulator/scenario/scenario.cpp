@@ -46,6 +46,7 @@ PodCosts decodeCosts(const k8s::Field& fields, PodCosts costs) {
 
 std::vector<LoadPoint> decodeLoad(const k8s::Field& load, const std::filesystem::path& folder) {
   if (load.required().json().is_number()) return {{.requests = requestRate(load)}};
+  if (load.json().is_string()) load.fail("expected a number without quotes, a list of steps, or {csv: FILE}");
   if (load.json().is_object()) {
     load.allowOnly({"csv", "column"});
     const std::string path = folder / load["csv"].required().text();
@@ -187,7 +188,11 @@ Scenario decodeScenario(const k8s::Field& root, const std::filesystem::path& fol
   scenario.costs[""] = decodeCosts(root["pods"].required(), {});
   for (const k8s::Field& event : root["events"].items())
     scenario.events.push_back(decodeEvent(event, scenario));
-  std::ranges::stable_sort(scenario.events, {}, &Event::at);
+  for (auto event = scenario.events.begin(); event != scenario.events.end(); ++event) {
+    // Events at one time keep the file's order.
+    std::rotate(std::ranges::upper_bound(scenario.events.begin(), event, event->at, {}, &Event::at), event,
+                event + 1);
+  }
   return scenario;
 }
 

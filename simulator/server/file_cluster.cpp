@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <boost/algorithm/string.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "k8sclient/timestamp.h"
@@ -19,6 +20,16 @@ using Object = k8s::Manifest::Object;
 
 bool isMetric(std::string_view kind) {
   return kind == "PodMetrics" || kind == "MetricValue" || kind == "ExternalMetricValue";
+}
+
+// Skipping it like any unknown kind would give a confident answer about the rest.
+void refuseMisspeltKind(const Object& object) {
+  const std::string letters = boost::trim_copy_if(object.kind, !boost::is_alnum());
+  for (const std::string kind : {"Rollout", "Autoscaler", "HorizontalPodAutoscaler", "ReplicaSet",
+                                 "Deployment", "Service", "Pod", "PodMetrics"}) {
+    if (object.kind != kind && boost::iequals(letters, kind))
+      object.fields["kind"].fail("must be written " + kind);
+  }
 }
 
 // Decodes the object as the operator would. Returns false if it is of no use.
@@ -55,6 +66,7 @@ bool check(const Object& object, const std::set<std::string>& targetKinds) {
     std::ignore = object.fields["status"]["replicas"].integer();
     if (group == "apps") decodeTemplateHolder(object.fields);
   } else {
+    refuseMisspeltKind(object);
     return false;
   }
   return true;

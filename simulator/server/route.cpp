@@ -41,7 +41,7 @@ k8s::Response failure(int status, std::string_view message) {
 }
 
 std::string pluralOf(std::string_view kind) {
-  std::string name = boost::to_lower_copy(std::string(kind));
+  const std::string name = boost::to_lower_copy(std::string(kind));
   if (name.ends_with('y')) return name.substr(0, name.size() - 1) + "ies";
   return name + (name.ends_with('s') ? "es" : "s");
 }

@@ -52,7 +52,7 @@ TEST_F(Shipping, AnImageOfTheBinaryAloneRunsAsTheChartRunsItAndUninstallingKeeps
   admin().patch("/api/v1/namespaces/" + space,
                 "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}");
   helm({"install", "scaler", sourcePath("manifests"), "-n", space, "--set",
-        "singleNamespace=true,selector=!skip", "--wait"});
+        "singleNamespace=true,selector=!skip"});
   const boost::json::value deployment =
       admin().get("/apis/apps/v1/namespaces/" + space + "/deployments/scaler");
 

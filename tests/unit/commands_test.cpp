@@ -135,6 +135,8 @@ TEST_F(Commands, BadInputGetsFileLineFieldAndStatus2) {
               HasSubstr("below the sum of the pools' minReplicas"));
   EXPECT_THAT(problem(deployment("") + "\n---\n" + deployment("dryRun: true")),
               HasSubstr("is given twice, and the two differ"));
+  EXPECT_THAT(problem("{apiVersion: argoproj.io/v1alpha1, kind: rollout}"),
+              HasSubstr("kind: must be written Rollout"));
   EXPECT_THAT(problem("{apiVersion: v1, kind: ConfigMap}"), HasSubstr("found no Rollout"));
   for (const Arguments& usage : {Arguments{},
                                  {"frobnicate"},
@@ -276,6 +278,8 @@ TEST(LoadSeries, StopsWhereAFileIsAmbiguous) {
   EXPECT_THAT(seriesOf("Time,a,b\n0,1,2\n"), HasSubstr("set load.column"));
   EXPECT_THAT(seriesOf("Time,a\n01/02/2025 10:00,1\n"),
               HasSubstr("load.csv:2: \"01/02/2025 10:00\" is not a time"));
+  EXPECT_THAT(seriesOf("Time;a\n0;1.730\n"), HasSubstr("could be read in two ways"));
+  EXPECT_THAT(seriesOf("Time,a\n46024.5833,1\n"), HasSubstr("a spreadsheet's day number"));
   EXPECT_THAT(seriesOf("Time;a\n0;1,200\n"), HasSubstr("could be read in two ways"));
   EXPECT_THAT(seriesOf("Time,a\n0,1\n60,1\n30,1\n"), HasSubstr("load.csv:4: the times are not in order"));
 }

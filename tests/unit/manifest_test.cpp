@@ -53,6 +53,8 @@ TEST(Manifests, FaultsNameFileLineFieldAndCause) {
   EXPECT_THAT(sizesIn("kind: A\nspec: \"open\n"), HasSubstr("quoted scalar from line 2"));
   EXPECT_THAT(sizesIn("kind: A\n# caf\xE9\n"), HasSubstr("file:2: "));
   EXPECT_THAT(sizesIn("kind: A\nspec: {{ .Values.spec }}\n"), HasSubstr("unrendered template"));
+  EXPECT_THAT(sizesIn("kind: A\nspec:\n\tsize: 1\n"), HasSubstr("indented with tabs"));
+  EXPECT_THAT(sizesIn("```yaml\nkind: A\n```\n"), HasSubstr("Markdown fence"));
   EXPECT_THAT(sizesIn("spec: {}\n"), HasSubstr("file:1: kind: is required"));
 }
 
