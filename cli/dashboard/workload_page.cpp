@@ -178,9 +178,9 @@ Html WorkloadPages::render(const WorkloadName& workload, const Gathered& gathere
     decisions += html(
         R"(<section><h2>{} {}</h2><p>{} {}</p>{}<p class="soft">From the present samples alone:</p>{}</section>)",
         autoscaler.kindName(), autoscaler.meta.name,
-        autoscaler.status.desiredReplicas
+        autoscaler.status.desiredReplicas > 0
             ? fmt::format("It last chose {} replicas.", *autoscaler.status.desiredReplicas)
-            : "It has not decided yet.",
+            : "It has chosen no count.",
         ours ? html(R"(<a href="{}">Edit</a>)", policyLink(autoscaler.meta.key())) : Html(),
         metricTable(assessment),
         preformatted(

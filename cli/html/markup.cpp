@@ -15,6 +15,7 @@ a{color:var(--link)}:focus-visible{outline:2px solid var(--link);outline-offset:
 .scroll{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums;overflow-wrap:normal}
 th,td{text-align:left;vertical-align:top;padding:5px 14px 5px 0;border-bottom:1px solid var(--line)}
 th{font-size:.82rem;color:var(--soft);font-weight:600}td:not(:last-child){white-space:nowrap}td:last-child:nth-child(n+3){min-width:9em}
+@media(max-width:640px){td:not(:last-child){white-space:normal}td:last-child:nth-child(n+3){min-width:6em}table{font-size:.85rem}}
 pre{background:var(--card);padding:12px;border-radius:6px;white-space:pre-wrap;font-size:.84rem}
 figure{margin:12px 0}figcaption{font-weight:600}svg{width:100%;display:block}svg text{fill:var(--soft);font-size:11px}
 .grid{stroke:var(--line)}.mark{stroke:var(--soft);stroke-dasharray:2 3}.band{fill:var(--good);opacity:.14}

@@ -197,7 +197,7 @@ Html plotUtilization(const sim::Outcome& outcome, const Scales& scales) {
                  return ratio ? std::optional(*ratio * 100) : std::nullopt;
                }));
   }
-  return chart.figure("Usage as a share of the target, and the band in which nothing changes", "%");
+  return chart.figure("Usage against the target band", "%");
 }
 
 }  // namespace rollscale::cli

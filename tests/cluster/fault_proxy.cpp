@@ -47,7 +47,7 @@ void FaultProxy::relayWatch(Exchange& exchange, Client& client, const k8s::Reque
   const k8s::Handle stream = client.http.stream(
       {.path = request.path, .metadataOnly = request.metadataOnly, .timeout = std::chrono::hours(1)},
       [&](std::string_view bytes) {
-        if (!open || era != era_) return;
+        if (!open || era != era_ || bytes.empty()) return;
         std::string chunk = fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes);
         const bool cut = cuttingStreams && client.loop.random() < 0.5;
         if (cut)

@@ -155,6 +155,8 @@ std::vector<std::string> blocksIn(const std::string& page, const std::string& la
 // The `sh` blocks of these pages run in order, against a cluster in which a stand-in runs the chart's pod.
 // Blocks marked `bash` build or test the project, or need a container engine.
 TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
+  // The other tests have installed the plain manifests, which Helm would refuse to take over.
+  stopCluster();
   for (const char* name : {"examples", "manifests"})
     std::filesystem::create_symlink(sourcePath(name), folder / name);
   std::filesystem::create_directory(folder / "build");
@@ -181,6 +183,7 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
     }
   }
   EXPECT_GE(commands, 10);
+  stopCluster();
 }
 
 }  // namespace
