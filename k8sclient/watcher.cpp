@@ -130,13 +130,16 @@ bool Watcher::onEvent(std::string_view line) {
 
 void Watcher::onWatchEnd(const Response& response) {
   const bool lasted = clock_.uptime() - watchStarted_ >= kShortestHealthyWatch;
-  if (lasted || sawEvent_) backoff_.reset();
-  if (response.ok() && (lasted || sawEvent_)) {
+  const bool endedWell = response.ok() && (lasted || sawEvent_);
+  if (lasted || endedWell) backoff_.reset();
+  if (endedWell) {
     watch();
   } else if (response.ok()) {
     retry(Resume::ByListing, "the watch ended at once");
   } else {
-    const bool resumable = response.status == 0 || response.status == 429;
+    // Streams that keep being cut may never get through their backlog, which one list makes up for.
+    const bool cutShort = !lostAt_ && !lasted;
+    const bool resumable = (response.status == 0 && !cutShort) || response.status == 429;
     retry(resumable ? Resume::ByWatching : Resume::ByListing, response.problem(),
           response.retryAfter.value_or(Duration::zero()));
   }

@@ -145,7 +145,7 @@ void printRow(const std::string& name, const std::vector<Pair>& pairs) {
 
 TEST(RandomReleases, CostFewerPodsAndLessOverloadThanUnderTheStockHpa) {
   const std::string asked = k8s::environment("ROLLSCALE_RELEASES");
-  const unsigned count = asked.empty() ? 48 : static_cast<unsigned>(std::stoul(asked));
+  const unsigned count = asked.empty() ? 240 : static_cast<unsigned>(std::stoul(asked));
   std::map<std::string, std::vector<Pair>> byFamily;
   std::vector<Pair> healthy;
   std::vector<Pair> all;
@@ -159,6 +159,8 @@ TEST(RandomReleases, CostFewerPodsAndLessOverloadThanUnderTheStockHpa) {
   for (const auto& [family, pairs] : byFamily) {
     printRow(family, pairs);
     const auto [stock, ours] = totalOf(pairs);
+    // A few releases say little about their family.
+    if (pairs.size() < 30) continue;
     // Materially worse is a tenth more, and over a quarter of a minute for each release.
     EXPECT_LE(ours.overloadedMinutes,
               (stock.overloadedMinutes * 1.1) + (static_cast<double>(pairs.size()) / 4))

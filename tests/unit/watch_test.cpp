@@ -82,6 +82,7 @@ TEST_F(Watching, AListIsShownOnlyWhenWholeAndTheWatchResumesFromBookmarks) {
   event("MODIFIED", thing("a", 11));
   event("BOOKMARK", R"({"metadata":{"resourceVersion":"20"}})");
   api.calls.back().data(R"({"type":"DELETED","obj)");
+  clock.advance(2s);
   api.answer(0, "connection reset");
   EXPECT_FALSE(cache.watcher().live());
   clock.advance(2s);
@@ -114,6 +115,14 @@ TEST_F(Watching, OurOwnWritesAreNeitherUndoneNorResurrected) {
   event("DELETED", thing("a", 15));
   cache.absorb(ParsedJson(thing("a", 14)).root());
   EXPECT_EQ(contents(), "");
+}
+
+TEST_F(Watching, AStreamThatIsCutAtOnceIsMadeUpForByAList) {
+  page(10, "");
+  event("ADDED", thing("a", 11));
+  api.answer(0, "connection reset");
+  clock.advance(1s);
+  EXPECT_EQ(api.path(), "/api/v1/things?limit=100");
 }
 
 TEST_F(Watching, AnOversizedEventCausesARelist) {
