@@ -171,6 +171,8 @@ TEST_F(Outage, HistoryIsCompactedWhileWeAreAway) {
                                   "maxReplicas: 50, dryRun: true"));
   ASSERT_TRUE(
       eventually([&] { return !metricLine(*rollscale, "rollscale_autoscaler_current_replicas{").empty(); }));
+  // Only a watch that has lasted is resumed, and so meets the 410.
+  sleepFor(std::chrono::seconds(2));
   proxy->refusing = true;
   admin().remove(autoscalerPath());
   scale(20);
