@@ -36,7 +36,9 @@ bool isAlwaysFull(const Snapshot& snapshot, const Sizing& sizing) {
 std::optional<Withheld> withholdIncrease(const Snapshot& snapshot, const Sizing& sizing) {
   const Status& status = snapshot.status;
   const bool serving = isServing(snapshot, sizing);
-  if (isArgoFrozen(snapshot) && serving) return std::nullopt;
+  // A canary that only a count of 0 has emptied still has its share, which stable does not make up for.
+  const bool emptiedByCount = sizing.role == Role::Canary && !routingOf(snapshot) && sizing.set->stamp == 0;
+  if (isArgoFrozen(snapshot) && (serving || emptiedByCount)) return std::nullopt;
   if (sizing.role == Role::Older) return Withheld::NotInRelease;
   if (isAlwaysFull(snapshot, sizing)) return std::nullopt;
   if (isAborted(snapshot))

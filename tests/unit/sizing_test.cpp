@@ -158,6 +158,13 @@ TEST(Sidecar, LeavesAloneWhatTheControllerHasSeenOrIsAboutToChange) {
   EXPECT_EQ(with([](Snapshot& it) { it.spec.replicas = 5; }), "");
 }
 
+TEST(Sidecar, BringsAPausedCanaryBackWholeFromACountOfZero) {
+  Snapshot snapshot = releaseOf(atWeight(20), 30, 0, 0);
+  snapshot.spec.paused = true;
+  for (ReplicaSet& set : snapshot.replicaSets) set.stamp = 0;
+  EXPECT_EQ(sidecarWrites(snapshot), "stable:old 24, canary:new 6");
+}
+
 TEST(Digests, StepHashesAreArgos) {
   EXPECT_EQ(hashSteps(k8s::Field(boost::json::value())), "5ffbfbbd64");
   EXPECT_EQ(hashSteps(k8s::Field(testing::yaml("[{setWeight: 20}, {pause: {}}]"))), "54649b9f5c");
