@@ -8,6 +8,7 @@ namespace rollscale::harness {
 namespace {
 
 constexpr Duration kOnePass{50};
+constexpr Duration kOneWrite{2};  // from a read being served to the next request being served
 constexpr Duration kLongestLag = std::chrono::seconds(10);
 
 Count specReplicas(const sim::StoredPointer& object) {
@@ -27,7 +28,7 @@ void Referee::onRequest(const k8s::Request& request) {
   if (request.method != k8s::Method::Get) {
     before_ = cluster_.mirror.view(rollout_);
   } else if (request.path == names::rollouts().object(rollout_)) {
-    rolloutRead_ = cluster_.mirror.view(rollout_);
+    earlierRolloutRead_ = std::exchange(rolloutRead_, cluster_.mirror.view(rollout_));
   } else if (request.path.starts_with(names::replicaSets().collection(rollout_.space))) {
     setsRead_ = cluster_.mirror.view(rollout_);
   } else if (request.path.starts_with(names::podMetrics().collection(rollout_.space) + "?")) {
@@ -100,6 +101,9 @@ void Referee::judgeResize(const sim::Change& change, Count size) {
   const std::string& name = change.object().key.name;
   const auto set = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
   if (set == world.replicaSets.end()) return;
+  if (earlierRolloutRead_ && world.now - earlierRolloutRead_->snapshot.now <= kOneWrite &&
+      checkResize(world, *set, size))
+    world.spec = earlierRolloutRead_->snapshot.spec;
   report(checkResize(world, *set, size));
   if (before_) world.serving = before_->snapshot.serving;
   if (world.now - disturbedAt_ > kLongestLag) report(checkOrderAndSurge(world, *set, size));

@@ -38,6 +38,7 @@ class Referee {
   bool sidecar_;
   std::optional<RolloutView> before_;
   std::optional<RolloutView> rolloutRead_;
+  std::optional<RolloutView> earlierRolloutRead_;  // the autoscaler reads it too, at times of its own
   std::optional<RolloutView> setsRead_;
   std::map<std::string, std::vector<std::pair<Time, std::int64_t>>>
       resizes_;       // when, and at which generation

@@ -310,7 +310,7 @@ TEST_F(Argo, EachOfItsExamplesRunsOrIsHeldForTheRightReason) {
         if (!service.empty())
           admin().create(
               yaml(fmt::format("{{apiVersion: v1, kind: Service, metadata: {{namespace: {}, name: {}}}, "
-                               "spec: {{clusterIP: None}}}}",
+                               "spec: {{clusterIP: None, selector: {{app: any}}}}}}",
                                space, service)));
       }
       ASSERT_TRUE(reachesPhase("Healthy", name));
