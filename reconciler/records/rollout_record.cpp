@@ -35,10 +35,19 @@ rollout::IntOrPercent decodeIntOrPercent(const Field& field) {
 rollout::Step decodeStep(const Field& step, Count maxWeight) {
   step.allowOnly({"setWeight", "pause", "setCanaryScale", "analysis", "experiment", "setHeaderRoute",
                   "setMirrorRoute", "plugin"});
-  if (step.members().size() != 1) step.fail("a step does exactly one thing");
-  if (const auto weight = step["setWeight"].integer(0, maxWeight)) return rollout::SetWeight{*weight};
-  if (step.members()[0].first == "pause") return rollout::Pause{step["pause"]["duration"].duration()};
+  const auto members = step.members();
+  const auto has = [&](std::string_view key) {
+    return std::ranges::any_of(members, [&](const auto& member) { return member.first == key; });
+  };
+  // As in Argo, routes and a scale may share a step with anything.
+  if (members.empty() ||
+      std::ranges::count_if(std::array{"setWeight", "pause", "analysis", "experiment"}, has) > 1)
+    step.fail("a step does exactly one thing");
   const Field scale = step["setCanaryScale"];
+  if (scale && has("setWeight"))
+    step.fail("rollscale needs setCanaryScale and setWeight in steps of their own");
+  if (const auto weight = step["setWeight"].integer(0, maxWeight)) return rollout::SetWeight{*weight};
+  if (!scale && has("pause")) return rollout::Pause{step["pause"]["duration"].duration()};
   if (!scale) return rollout::OtherStep{};
   if (scale["matchTrafficWeight"].flag()) return rollout::SetCanaryScale{};
   return rollout::SetCanaryScale{.replicas = scale["replicas"].integer(),

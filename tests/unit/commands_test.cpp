@@ -135,6 +135,15 @@ TEST_F(Commands, BadInputGetsFileLineFieldAndStatus2) {
               HasSubstr("below the sum of the pools' minReplicas"));
   EXPECT_THAT(problem(deployment("") + "\n---\n" + deployment("dryRun: true")),
               HasSubstr("is given twice, and the two differ"));
+  const auto withStep = [](const std::string& step) {
+    return "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web}, spec: {strategy: "
+           "{canary: {trafficRouting: {}, steps: [" +
+           step + ", {setWeight: 120}]}}}}";
+  };
+  EXPECT_THAT(problem(withStep("{setWeight: 5, pause: {}}")),
+              HasSubstr("steps[0]: a step does exactly one thing"));
+  EXPECT_THAT(problem(withStep("{setCanaryScale: {replicas: 1}, setHeaderRoute: {name: a}}")),
+              HasSubstr("steps[1].setWeight"));
   EXPECT_THAT(problem("{apiVersion: argoproj.io/v1alpha1, kind: rollout}"),
               HasSubstr("kind: must be written Rollout"));
   EXPECT_THAT(problem("{apiVersion: v1, kind: ConfigMap}"), HasSubstr("found no Rollout"));
