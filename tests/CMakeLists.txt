@@ -38,7 +38,11 @@ endforeach()
 list(JOIN groups : grouped)
 # A sanitized binary is not what is shipped, and cannot run in an empty root.
 add_test(NAME cluster.Others COMMAND cluster_tests --gtest_filter=-${grouped}$<$<BOOL:${ROLLSCALE_SANITIZE}>::Shipping.*>)
-add_test(NAME unit COMMAND unit_tests)
+add_test(NAME unit.RolloutAware COMMAND unit_tests --gtest_filter=RolloutAware*)
+add_test(NAME unit.RecordedCases COMMAND unit_tests --gtest_filter=RecordedCases.*)
+# A simulated day takes minutes under the sanitizers.
+add_test(NAME unit.Others COMMAND unit_tests
+  --gtest_filter=-RolloutAware*:RecordedCases.*$<$<BOOL:${ROLLSCALE_SANITIZE}>::Commands.EveryExampleScenarioPlays>)
 add_test(NAME property COMMAND property_tests)
 
 # ctest shows these as skipped, not as passed.

@@ -102,6 +102,9 @@ class RoutedSizer {
   }
 
   [[nodiscard]] Sizing sizeAborted(const ReplicaSet& canary, Count weight) const {
+    // A halted controller has not taken the traffic away yet.
+    if (const Count serving = recordedShare(canary); isHalted(snapshot_) && serving > canary.size)
+      return sized(canary, Role::Canary, Rule::HaltedShare, serving);
     if (const std::optional<Sizing> held = holdAborted(snapshot_, canary, Role::Canary)) return *held;
     const Count serving = routing_.dynamicStableScale ? recordedShare(canary) : 0;
     const Count wanted = std::max(stepSize(weight, replicas_), atLeastMinimum(serving, replicas_));

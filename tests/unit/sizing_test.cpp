@@ -165,6 +165,14 @@ TEST(Sidecar, BringsAPausedCanaryBackWholeFromACountOfZero) {
   EXPECT_EQ(sidecarWrites(snapshot), "stable:old 24, canary:new 6");
 }
 
+TEST(Sidecar, FeedsAnAbortedCanaryWhoseTrafficAPauseKeepsInPlace) {
+  Snapshot snapshot = releaseOf(atWeight(20, TrafficRouting{}), 30, 2, 10);
+  route(snapshot, 20);
+  snapshot.spec.paused = true;
+  snapshot.status.abort = true;
+  EXPECT_EQ(sidecarWrites(snapshot), "stable:old 30, canary:new 6");
+}
+
 TEST(Digests, StepHashesAreArgos) {
   EXPECT_EQ(hashSteps(k8s::Field(boost::json::value())), "5ffbfbbd64");
   EXPECT_EQ(hashSteps(k8s::Field(testing::yaml("[{setWeight: 20}, {pause: {}}]"))), "54649b9f5c");
