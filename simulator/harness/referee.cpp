@@ -8,7 +8,6 @@ namespace rollscale::harness {
 namespace {
 
 constexpr Duration kOnePass{50};
-constexpr Duration kOneWrite{2};  // from a read being served to the next request being served
 constexpr Duration kLongestLag = std::chrono::seconds(10);
 
 Count specReplicas(const sim::StoredPointer& object) {
@@ -31,6 +30,9 @@ void Referee::onRequest(const k8s::Request& request) {
     earlierRolloutRead_ = std::exchange(rolloutRead_, cluster_.mirror.view(rollout_));
   } else if (request.path.starts_with(names::replicaSets().collection(rollout_.space))) {
     setsRead_ = cluster_.mirror.view(rollout_);
+  } else if (setsRead_ && request.path.starts_with(names::services().collection(rollout_.space) + "/")) {
+    if (const auto view = cluster_.mirror.view(rollout_))
+      setsRead_->snapshot.serving = view->snapshot.serving;
   } else if (request.path.starts_with(names::podMetrics().collection(rollout_.space) + "?")) {
     metricsFailedAt_ = cluster_.server.metrics.down ? std::optional(clock_.now()) : std::nullopt;
   }
@@ -101,7 +103,7 @@ void Referee::judgeResize(const sim::Change& change, Count size) {
   const std::string& name = change.object().key.name;
   const auto set = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
   if (set == world.replicaSets.end()) return;
-  if (earlierRolloutRead_ && world.now - earlierRolloutRead_->snapshot.now <= kOneWrite &&
+  if (earlierRolloutRead_ && world.now - earlierRolloutRead_->snapshot.now <= kOnePass &&
       checkResize(world, *set, size))
     world.spec = earlierRolloutRead_->snapshot.spec;
   report(checkResize(world, *set, size));
