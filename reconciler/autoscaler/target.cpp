@@ -64,7 +64,10 @@ void readScalable(Target& target) {
   }
   target.resource = *kind->resource;
   Scalables& scalables = cluster.watchScalables(target.resource, target.name.kind);
-  if (!scalables.objects.cache || !admit(Readiness() &= scalables.objects.cache->watcher(), target)) return;
+  if (!scalables.objects.cache) return;
+  Readiness readiness;
+  readiness &= scalables.objects.cache->watcher();
+  if (!admit(readiness, target)) return;
   const auto object = scalables.objects.store.find(target.key());
   if (!object) {
     target.problem = target.name.kind + " " + target.name.name + " does not exist";

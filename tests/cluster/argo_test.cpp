@@ -64,7 +64,8 @@ class ArgoSequences : public Argo {
 
   [[nodiscard]] bool hasPods() const override { return false; }
 
-  void create(const std::string& where, const Sequence& sequence, std::vector<k8s::Request>& requests) {
+  static void create(const std::string& where, const Sequence& sequence,
+                     std::vector<k8s::Request>& requests) {
     requests.push_back(creation(yaml(fmt::format(
         R"({{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {{namespace: {0}, name: {1}}}, spec: {{rules: [{{http: {{paths: [
         {{path: /, pathType: Prefix, backend: {{service: {{name: {1}-main, port: {{number: 80}}}}}}}}]}}}}]}}}})",

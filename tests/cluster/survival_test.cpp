@@ -254,7 +254,8 @@ TEST_F(Soak, HoldsMemoryAndDescriptorsFlat) {
     readings.emplace_back(process.statusFigure("VmRSS") / 1024, process.openFiles());
     std::cout << fmt::format("minute {}: {} Rollouts so far, {:.2f} MiB, {} descriptors", readings.size(),
                              round, readings.back().first, readings.back().second)
-              << std::endl;
+              << '\n'
+              << std::flush;
   }
   const auto& [memory, descriptors] = readings[readings.size() / 4];
   EXPECT_LT(readings.back().first, memory + 1);

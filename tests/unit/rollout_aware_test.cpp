@@ -60,7 +60,7 @@ class EveryRelease : public ::testing::TestWithParam<ReleaseKind> {
   static std::string strategy(const std::vector<int>& weights, int minutes) {
     if (isBlueGreen())
       return fmt::format("blueGreen: {{activeService: NAME-main, autoPromotionSeconds: {}}}",
-                         60 * minutes * std::ssize(weights));
+                         std::ssize(weights) * 60 * minutes);
     return canaryYaml(GetParam().fields, weights, minutes, GetParam().firstSteps);
   }
 };
