@@ -43,15 +43,15 @@ rollout::Step decodeStep(const Field& step, Count maxWeight) {
   if (members.empty() ||
       std::ranges::count_if(std::array{"setWeight", "pause", "analysis", "experiment"}, has) > 1)
     step.fail("a step does exactly one thing");
-  const Field scale = step["setCanaryScale"];
-  if (scale && has("setWeight"))
-    step.fail("rollscale needs setCanaryScale and setWeight in steps of their own");
-  if (const auto weight = step["setWeight"].integer(0, maxWeight)) return rollout::SetWeight{*weight};
-  if (!scale && has("pause")) return rollout::Pause{step["pause"]["duration"].duration()};
-  if (!scale) return rollout::OtherStep{};
-  if (scale["matchTrafficWeight"].flag()) return rollout::SetCanaryScale{};
-  return rollout::SetCanaryScale{.replicas = scale["replicas"].integer(),
-                                 .weight = scale["weight"].integer()};
+  rollout::Step decoded{.weight = step["setWeight"].integer(0, maxWeight)};
+  if (has("pause")) decoded.pause = {.duration = step["pause"]["duration"].duration()};
+  if (const Field scale = step["setCanaryScale"]) {
+    decoded.scale = scale["matchTrafficWeight"].flag()
+                        ? rollout::CanaryScale{}
+                        : rollout::CanaryScale{.replicas = scale["replicas"].integer(),
+                                               .weight = scale["weight"].integer()};
+  }
+  return decoded;
 }
 
 // Everything that standalone mode does not act on is named, so that nothing is ignored silently.

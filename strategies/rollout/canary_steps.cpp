@@ -7,11 +7,12 @@
 namespace rollscale::rollout {
 namespace {
 
-template <typename Kind>
-const Kind* latestStep(const Status& status, const Canary& canary) {
+template <typename Setting>
+const Setting* latestSetting(const Status& status, const Canary& canary,
+                             std::optional<Setting> Step::* field) {
   if (!currentStep(status, canary)) return nullptr;
   for (Count index = status.stepIndex.value_or(0); index >= 0; --index) {
-    if (const auto* step = std::get_if<Kind>(&canary.steps[static_cast<std::size_t>(index)])) return step;
+    if (const auto& setting = canary.steps[static_cast<std::size_t>(index)].*field) return &*setting;
   }
   return nullptr;
 }
@@ -42,15 +43,15 @@ Count wantedWeight(const Snapshot& snapshot, const Canary& canary) {
   if (skipsSteps(snapshot)) return full;
   if (snapshot.status.abort) return 0;
   if (!currentStep(snapshot.status, canary)) return full;
-  const auto* step = latestStep<SetWeight>(snapshot.status, canary);
-  return step ? std::min(step->weight, full) : 0;
+  const Count* weight = latestSetting(snapshot.status, canary, &Step::weight);
+  return weight ? std::min(*weight, full) : 0;
 }
 
-const SetCanaryScale* scaleOverride(const Snapshot& snapshot, const Canary& canary) {
+const CanaryScale* scaleOverride(const Snapshot& snapshot, const Canary& canary) {
   if (!canary.routing || skipsSteps(snapshot)) return nullptr;
   if (snapshot.status.abort && snapshot.spec.retirement.abortDelay != Duration::zero()) return nullptr;
-  const auto* step = latestStep<SetCanaryScale>(snapshot.status, canary);
-  return step && (step->replicas || step->weight) ? step : nullptr;
+  const CanaryScale* scale = latestSetting(snapshot.status, canary, &Step::scale);
+  return scale && (scale->replicas || scale->weight) ? scale : nullptr;
 }
 
 std::optional<Count> haltedShare(const Snapshot& snapshot, const ReplicaSet& canary, Count stepSizeAtStamp) {

@@ -16,7 +16,7 @@ const Step* currentStep(const Status& status, const Canary& canary);
 // The traffic weight that the release wants for the current revision.
 Count wantedWeight(const Snapshot& snapshot, const Canary& canary);
 // The setCanaryScale step in force, if it overrides the traffic weight.
-const SetCanaryScale* scaleOverride(const Snapshot& snapshot, const Canary& canary);
+const CanaryScale* scaleOverride(const Snapshot& snapshot, const Canary& canary);
 
 // A halted canary that had not reached its step must not get there by way of a scale change. It keeps the
 // proportion that it had. `stepSizeAtStamp` is what the step asked for at the count it was last sized for.

@@ -29,20 +29,21 @@ struct IntOrPercent {
   bool percent = true;
 };
 
-struct SetWeight {
-  Count weight = 0;
-};
 struct Pause {
   std::optional<Duration> duration;
 };
 // With neither field, the canary's size follows its traffic weight again.
-struct SetCanaryScale {
+struct CanaryScale {
   std::optional<Count> replicas;
   std::optional<Count> weight;
 };
-// Analysis, experiments, routes and plugins: Argo's to run, and without effect on sizes.
-struct OtherStep {};
-using Step = std::variant<SetWeight, Pause, SetCanaryScale, OtherStep>;
+// A scale may share a step with a weight or a pause. Analysis, experiments, routes and plugins are Argo's to
+// run, have no effect on sizes, and leave all three empty.
+struct Step {
+  std::optional<Count> weight;
+  std::optional<CanaryScale> scale;
+  std::optional<Pause> pause;
+};
 
 struct TrafficRouting {
   Count maxWeight = 100;

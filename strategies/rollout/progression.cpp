@@ -159,8 +159,7 @@ class Progression {
     if (!stable || stable == &current || (!step && lastingAvailable(current) >= replicasOf(snapshot_))) {
       promote();
     } else if (step) {
-      const auto* pause = std::get_if<Pause>(step);
-      if (!(pause ? passPause(kCanaryPause, pause->duration) : hasReachedSizes())) return;
+      if (!(step->pause ? passPause(kCanaryPause, step->pause->duration) : hasReachedSizes())) return;
       clearPauses(status_);
       status_.stepIndex = status_.stepIndex.value_or(0) + 1;
     }

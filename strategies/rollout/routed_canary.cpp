@@ -54,14 +54,13 @@ class RoutedSizer {
     const Count carried = std::max(replicas_ - stable.available, delayed ? 0 : canary.available);
     Count weight = 0;
     for (const Step& step : strategy_.steps) {
-      const auto* setWeight = std::get_if<SetWeight>(&step);
-      if (setWeight && share(setWeight->weight, replicas_) < carried) weight = setWeight->weight;
+      if (step.weight && share(*step.weight, replicas_) < carried) weight = *step.weight;
     }
     return weight;
   }
 
   [[nodiscard]] Count sizingWeight(const ReplicaSet& stable, const ReplicaSet& canary) const {
-    if (const SetCanaryScale* scale = scaleOverride(snapshot_, strategy_)) {
+    if (const CanaryScale* scale = scaleOverride(snapshot_, strategy_)) {
       return scale->replicas ? 0 : scale->weight.value_or(0);
     }
     if (isAborted(snapshot_) && routing_.dynamicStableScale) return abortWeight(stable, canary);
@@ -69,7 +68,7 @@ class RoutedSizer {
   }
 
   [[nodiscard]] Count stepSize(Count weight, Count replicas) const {
-    const SetCanaryScale* scale = scaleOverride(snapshot_, strategy_);
+    const CanaryScale* scale = scaleOverride(snapshot_, strategy_);
     if (!scale || !scale->replicas) return atLeastMinimum(share(weight, replicas), replicas);
     return routing_.dynamicStableScale ? atLeastMinimum(*scale->replicas, replicas) : *scale->replicas;
   }
@@ -87,7 +86,7 @@ class RoutedSizer {
   }
 
   [[nodiscard]] Sizing sizeCanary(const ReplicaSet& canary, Count weight) const {
-    const SetCanaryScale* scale = scaleOverride(snapshot_, strategy_);
+    const CanaryScale* scale = scaleOverride(snapshot_, strategy_);
     if (scale && scale->replicas) {
       return sized(canary, Role::Canary, Rule::CanaryScaleReplicas, stepSize(weight, replicas_));
     }

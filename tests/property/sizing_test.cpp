@@ -27,11 +27,11 @@ rollout::Snapshot drawSnapshot() {
         rollout::BlueGreen{.previewReplicaCount = draw(0, 1) == 0 ? std::nullopt : std::optional(draw(0, 5))};
     snapshot.serving = {.exists = true, .hash = std::to_string(draw(0, 3))};
   } else {
-    rollout::Canary canary{
-        .steps = {rollout::SetWeight{draw(0, 100)}, rollout::SetCanaryScale{.replicas = draw(0, 3)},
-                  rollout::SetWeight{draw(0, 100)}},
-        .maxSurge = {.value = draw(0, 4), .percent = false},
-        .maxUnavailable = {.value = draw(0, 60)}};
+    rollout::Canary canary{.steps = {{.weight = draw(0, 100)},
+                                     {.scale = rollout::CanaryScale{.replicas = draw(0, 3)}},
+                                     {.weight = draw(0, 100)}},
+                           .maxSurge = {.value = draw(0, 4), .percent = false},
+                           .maxUnavailable = {.value = draw(0, 60)}};
     if (kind > 1) {
       canary.routing = {.dynamicStableScale = kind == 3, .minPodsPerReplicaSet = draw(0, 3)};
       const Count weight = draw(0, 100);

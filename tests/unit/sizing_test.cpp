@@ -28,7 +28,7 @@ Snapshot releaseOf(std::variant<Canary, BlueGreen> strategy, Count replicas, Cou
 }
 
 Canary atWeight(Count weight, std::optional<TrafficRouting> routing = {}) {
-  return {.steps = {SetWeight{weight}, Pause{}}, .routing = routing};
+  return {.steps = {{.weight = weight}, {.pause = Pause{}}}, .routing = routing};
 }
 
 void route(Snapshot& snapshot, Count weight) {
@@ -129,7 +129,7 @@ TEST(RoutedCanary, AnAbortedRevisionIsHeldAndNeverRevived) {
   held.replicaSets[0].deadline = held.now;
   EXPECT_EQ(nextSizes(held), "stable:old 20, canary:new 0");
 
-  Snapshot dynamic = releaseOf(Canary{.steps = {SetWeight{20}, SetWeight{50}, SetWeight{80}},
+  Snapshot dynamic = releaseOf(Canary{.steps = {{.weight = 20}, {.weight = 50}, {.weight = 80}},
                                       .routing = TrafficRouting{.dynamicStableScale = true}},
                                10, 8, 2);
   dynamic.status.abort = true;
