@@ -14,6 +14,10 @@ Count specReplicas(const sim::StoredPointer& object) {
   return object ? object->fields()["spec"]["replicas"].integer().value_or(1) : 0;
 }
 
+Violation checkHold(const RolloutView& world) {
+  return world.record->held ? Violation("it wrote to a workload that is on hold") : std::nullopt;
+}
+
 }  // namespace
 
 Referee::Referee(sim::SimulatedCluster& cluster, k8s::Clock& clock, k8s::Key rollout, bool sidecar)
@@ -24,10 +28,14 @@ Referee::Referee(sim::SimulatedCluster& cluster, k8s::Clock& clock, k8s::Key rol
       changes_(cluster.server.store.observe([this](const sim::Change& change) { onChange(change); })) {}
 
 void Referee::onRequest(const k8s::Request& request) {
+  const auto isPast = [this](const RolloutView& read) { return clock_.now() - read.snapshot.now > kOnePass; };
+  std::erase_if(rolloutReads_, isPast);
+  if (setsRead_ && isPast(*setsRead_)) setsRead_.reset();
+
   if (request.method != k8s::Method::Get) {
     before_ = cluster_.mirror.view(rollout_);
   } else if (request.path == names::rollouts().object(rollout_)) {
-    earlierRolloutRead_ = std::exchange(rolloutRead_, cluster_.mirror.view(rollout_));
+    if (auto view = cluster_.mirror.view(rollout_)) rolloutReads_.push_back(std::move(*view));
   } else if (request.path.starts_with(names::replicaSets().collection(rollout_.space))) {
     setsRead_ = cluster_.mirror.view(rollout_);
   } else if (setsRead_ && request.path.starts_with(names::services().collection(rollout_.space) + "/")) {
@@ -49,20 +57,34 @@ void Referee::report(const Violation& violation) {
   history_ += "  ^ " + *violation + "\n";
 }
 
-rollout::Snapshot Referee::basis() const {
-  rollout::Snapshot world = before_ ? before_->snapshot : rollout::Snapshot();
-  if (rolloutRead_ && world.now - rolloutRead_->snapshot.now <= kOnePass) {
-    world.spec = rolloutRead_->snapshot.spec;
-    world.status = rolloutRead_->snapshot.status;
-  }
-  if (setsRead_ && world.now - setsRead_->snapshot.now <= kOnePass) {
-    world.serving = setsRead_->snapshot.serving;
-    for (rollout::ReplicaSet& set : world.replicaSets) {
+std::vector<RolloutView> Referee::bases() const {
+  if (!before_) return {};
+  RolloutView world = *before_;
+  if (setsRead_) {
+    world.snapshot.serving = setsRead_->snapshot.serving;
+    for (rollout::ReplicaSet& set : world.snapshot.replicaSets) {
       if (const rollout::ReplicaSet* then = findByHash(setsRead_->snapshot, set.hash))
         set.available = std::max(set.available, then->available);
     }
   }
-  return world;
+  if (rolloutReads_.empty()) return {world};
+  std::vector<RolloutView> worlds;
+  for (const RolloutView& read : rolloutReads_) {
+    world.record = read.record;
+    world.snapshot.spec = read.snapshot.spec;
+    world.snapshot.status = read.snapshot.status;
+    worlds.push_back(world);
+  }
+  return worlds;
+}
+
+void Referee::judge(const std::function<Violation(const RolloutView&)>& check) {
+  Violation violation;
+  for (const RolloutView& world : bases()) {
+    violation = check(world);
+    if (!violation) return;
+  }
+  report(violation);
 }
 
 void Referee::onChange(const sim::Change& change) {
@@ -81,14 +103,18 @@ void Referee::onChange(const sim::Change& change) {
   if (object.plural == "events" || object.plural == "autoscalers") return;
   ++writes_;
 
-  const bool justRead = rolloutRead_ && clock_.now() - rolloutRead_->snapshot.now <= kOnePass;
-  if ((justRead && object.plural != "rollouts" ? rolloutRead_ : before_)->record->held)
-    report("it wrote to a workload that is on hold");
+  if (object.plural == "rollouts") {
+    report(checkHold(*before_));
+  } else {
+    judge(checkHold);
+  }
   if (resized && !change.author.guarded) report("a size was written without a resourceVersion");
   if (sidecar_ && !resized) report("a sidecar wrote something other than a size");
   if (!change.after) return;
   if (object.plural == "services") {
-    report(checkServiceMove(basis(), object.key.name, decodeService(object.fields()).hash));
+    judge([&](const RolloutView& world) {
+      return checkServiceMove(world.snapshot, object.key.name, decodeService(object.fields()).hash);
+    });
   } else if (object.plural == "replicasets" && resized) {
     judgeResize(change, to);
   } else if (object.plural == "rollouts" && resized) {
@@ -99,23 +125,23 @@ void Referee::onChange(const sim::Change& change) {
 }
 
 void Referee::judgeResize(const sim::Change& change, Count size) {
-  rollout::Snapshot world = basis();
   const std::string& name = change.object().key.name;
-  const auto set = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
-  if (set == world.replicaSets.end()) return;
-  if (earlierRolloutRead_ && world.now - earlierRolloutRead_->snapshot.now <= kOnePass &&
-      checkResize(world, *set, size))
-    world.spec = earlierRolloutRead_->snapshot.spec;
-  report(checkResize(world, *set, size));
-  if (before_) world.serving = before_->snapshot.serving;
-  if (world.now - disturbedAt_ > kLongestLag) report(checkOrderAndSurge(world, *set, size));
+  const Time now = clock_.now();
+  judge([&](const RolloutView& view) -> Violation {
+    rollout::Snapshot world = view.snapshot;
+    const auto set = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
+    if (set == world.replicaSets.end()) return std::nullopt;
+    if (Violation violation = checkResize(world, *set, size)) return violation;
+    if (before_) world.serving = before_->snapshot.serving;
+    return now - disturbedAt_ > kLongestLag ? checkOrderAndSurge(world, *set, size) : std::nullopt;
+  });
 
   constexpr std::ptrdiff_t kTradeOfWrites = 12;
   const std::int64_t generation = before_ ? before_->record->generation : 0;
   auto& earlier = resizes_[fmt::format("{} {}", name, size)];
-  earlier.emplace_back(world.now, generation);
+  earlier.emplace_back(now, generation);
   const auto isRecent = [&](const auto& write) {
-    return write.second == generation && world.now - write.first < std::chrono::seconds(20);
+    return write.second == generation && now - write.first < std::chrono::seconds(20);
   };
   if (std::ranges::count_if(earlier, isRecent) >= kTradeOfWrites)
     report("it traded writes with another controller");

@@ -28,7 +28,9 @@ class Referee {
 
  private:
   void onChange(const sim::Change& change);
-  [[nodiscard]] rollout::Snapshot basis() const;
+  // What a write may rest on. It must be right by one of them.
+  [[nodiscard]] std::vector<RolloutView> bases() const;
+  void judge(const std::function<Violation(const RolloutView&)>& check);
   void judgeResize(const sim::Change& change, Count size);
   void judgeScale(const sim::Change& change, Count from, Count to);
 
@@ -37,8 +39,7 @@ class Referee {
   k8s::Key rollout_;
   bool sidecar_;
   std::optional<RolloutView> before_;
-  std::optional<RolloutView> rolloutRead_;
-  std::optional<RolloutView> earlierRolloutRead_;  // the autoscaler reads it too, at times of its own
+  std::vector<RolloutView> rolloutReads_;  // several, because the autoscaler reads it too
   std::optional<RolloutView> setsRead_;
   std::map<std::string, std::vector<std::pair<Time, std::int64_t>>>
       resizes_;       // when, and at which generation
