@@ -9,7 +9,8 @@ Restraint yieldTo(const AutoscalerRecord& other) {
   return {.reason = "OtherAutoscaler",
           .message = fmt::format("{} {} scales the same workload, so this only observes", other.kindName(),
                                  other.meta.name),
-          .otherAnswer = other.status.desiredReplicas};
+          // An HPA that has not been looked at yet reports 0.
+          .otherAnswer = other.status.desiredReplicas > 0 ? other.status.desiredReplicas : std::nullopt};
 }
 
 bool isOlder(const AutoscalerRecord& left, const AutoscalerRecord& right) {

@@ -40,6 +40,10 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
   // An HPA sees only what /scale shows, however stale that is.
   if (autoscaler.kind == AutoscalerRecord::Kind::Hpa) {
     parseSelector(record->published.selector, target);
+    if (record->published.selector.empty())
+      target.selectorProblem =
+          "no rollout controller has written the Rollout's status.selector, which an HPA needs";
+
     if (!target.replicas) target.problem = "the Rollout has no spec.replicas, so its /scale cannot be read";
     return;
   }

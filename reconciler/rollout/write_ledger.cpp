@@ -8,6 +8,10 @@ constexpr Duration kStandBack = std::chrono::minutes(5);
 
 }  // namespace
 
+std::optional<Time> WriteLedger::Entry::standsBackUntil() const {
+  return overwritten + 1 >= kPatience ? std::optional(at + kStandBack) : std::nullopt;
+}
+
 bool WriteLedger::isFor(const RolloutRecord& record) const {
   return uid_ == record.uid && generation_ == record.generation;
 }
@@ -29,8 +33,7 @@ std::optional<std::string> WriteLedger::yieldsTo(const RolloutView& view, const 
   const auto found = entries_.find(set.name);
   if (found == entries_.end() || !isFor(*view.record)) return std::nullopt;
   const Entry& entry = found->second;
-  const bool fought = set.size != entry.size && entry.overwritten + 1 >= kPatience &&
-                      view.snapshot.now < entry.at + kStandBack;
+  const bool fought = set.size != entry.size && entry.standsBackUntil() > view.snapshot.now;
   if (mode == rollout::Mode::Standalone && !fought) return std::nullopt;
   const std::string& manager = *view.recordOf(set).replicasManager;
   return manager.empty() ? "another controller" : manager;
@@ -39,8 +42,8 @@ std::optional<std::string> WriteLedger::yieldsTo(const RolloutView& view, const 
 std::optional<Time> WriteLedger::nextExpiry(Time now) const {
   std::optional<Time> next;
   for (const auto& [name, entry] : entries_) {
-    const Time expiry = entry.at + kStandBack;
-    if (entry.overwritten + 1 >= kPatience && expiry > now) next = std::min(next.value_or(expiry), expiry);
+    const std::optional<Time> expiry = entry.standsBackUntil();
+    if (expiry > now && (!next || expiry < next)) next = expiry;
   }
   return next;
 }

@@ -26,6 +26,9 @@ class WriteLedger {
     Count size = 0;
     int overwritten = 0;
     Time at;
+
+    // Empty until one more overwrite would use up our patience.
+    [[nodiscard]] std::optional<Time> standsBackUntil() const;
   };
   [[nodiscard]] bool isFor(const RolloutRecord& record) const;
 

@@ -188,11 +188,6 @@ Scenario decodeScenario(const k8s::Field& root, const std::filesystem::path& fol
   scenario.costs[""] = decodeCosts(root["pods"].required(), {});
   for (const k8s::Field& event : root["events"].items())
     scenario.events.push_back(decodeEvent(event, scenario));
-  for (auto event = scenario.events.begin(); event != scenario.events.end(); ++event) {
-    // Events at one time keep the file's order.
-    std::rotate(std::ranges::upper_bound(scenario.events.begin(), event, event->at, {}, &Event::at), event,
-                event + 1);
-  }
   return scenario;
 }
 

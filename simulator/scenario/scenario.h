@@ -75,7 +75,7 @@ struct Scenario {
   Duration routerDelay{};
   std::vector<LoadPoint> load;
   std::map<std::string, PodCosts> costs;  // by revision; the first has no name
-  std::vector<Event> events;              // in order of time
+  std::vector<Event> events;
 };
 
 double loadAt(const std::vector<LoadPoint>& load, Duration at);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "k8sclient/files.h"
+#include "k8sclient/yaml_writer.h"
 #include "simulator/scenario/load_series.h"
 #include "tests/support/client.h"
 #include "tests/support/manifests.h"
@@ -153,6 +154,34 @@ TEST_F(Commands, BadInputGetsFileLineFieldAndStatus2) {
                                  {"explain", "-f", "absent.yaml"},
                                  {"explain", "--replicas=-1"}})
     EXPECT_EQ(runRollscale(usage).status, 2);
+}
+
+TEST_F(Commands, AStepMaySetAWeightAndAScaleTogether) {
+  const auto canaryTargetAt = [&](int step) {
+    const std::string files = fmt::format(R"(
+{{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {{name: web}}, status: {{currentPodHash: new, stableRS: old, currentStepIndex: {0}}},
+  spec: {{replicas: 10, selector: {{matchLabels: {{app: web}}}}, template: {1}, strategy: {{canary: {{trafficRouting: {{}}, steps: [
+    {{setWeight: 20, setCanaryScale: {{replicas: 7}}}}, {{pause: {{}}, setCanaryScale: {{matchTrafficWeight: true}}}}]}}}}}}}}
+---
+{{apiVersion: apps/v1, kind: ReplicaSet, metadata: {{name: web-old, labels: {{app: web, rollouts-pod-template-hash: old}}}}, spec: {{replicas: 10}}}}
+---
+{{apiVersion: apps/v1, kind: ReplicaSet, metadata: {{name: web-new, labels: {{app: web, rollouts-pod-template-hash: new}}}}, spec: {{replicas: 1}}}})",
+                                          step, podTemplateYaml("web", "app:2"));
+    const Result result = explainText(files, {"-o", "json"});
+    EXPECT_EQ(result.err, "");
+    return at(yaml(result.out), "/rollouts/0/replicaSets/1/target");
+  };
+  EXPECT_EQ(canaryTargetAt(0), "7");
+  EXPECT_EQ(canaryTargetAt(1), "2");
+}
+
+TEST_F(Commands, AnHpaOfARolloutWithoutStatusSaysWhatIsMissing) {
+  const k8s::Key key{.space = "shop", .name = "web"};
+  EXPECT_THAT(explainText(k8s::formatYaml(rolloutObjects(key, 2, kCanary).back()) + "---\n" +
+                          k8s::formatYaml(
+                              autoscalerObject("HorizontalPodAutoscaler", key, "Rollout", "maxReplicas: 5")))
+                  .out,
+              HasSubstr("no rollout controller has written the Rollout's status.selector"));
 }
 
 TEST_F(Commands, ExplainDividesAmongPools) {

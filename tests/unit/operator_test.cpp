@@ -127,6 +127,19 @@ TEST_F(SimulatedOperator, ItOnlyObservesWhileAnythingElseIsInCharge) {
   EXPECT_EQ(read("deployments", "/spec/replicas"), "4");
 }
 
+TEST_F(SimulatedOperator, AnHpaThatHasNotAnsweredYetIsNotDisagreedWith) {
+  create(deploymentObject(key, 2));
+  for (const char* kind : {"HorizontalPodAutoscaler", "Autoscaler"})
+    create(autoscalerObject(kind, key, "Deployment", "maxReplicas: 4"));
+  cluster.patch("horizontalpodautoscalers", key, yaml("status: {desiredReplicas: 0}"));
+  start();
+  EXPECT_EQ(read("autoscalers", "/status/desiredReplicas"), "2");
+  EXPECT_EQ(read("autoscalers", "/status/otherDesiredReplicas"), "");
+  cluster.patch("horizontalpodautoscalers", key, yaml("status: {desiredReplicas: 3}"));
+  clock.advance(20s);
+  EXPECT_EQ(read("autoscalers", "/status/otherDesiredReplicas"), "3");
+}
+
 TEST_F(SimulatedOperator, TwoAutoscalersOfTheSamePodsAreAmbiguous) {
   for (const char* name : {"web", "twin"}) {
     boost::json::value deployment = deploymentObject(key, 1);
