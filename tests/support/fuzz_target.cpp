@@ -30,23 +30,36 @@ void parseAsWatch(std::string_view bytes) {
     std::ignore = reply.feed(bytes.substr(bytes.size() / 2));
 }
 
-}  // namespace
-
-void parseEveryWay(std::string_view bytes) {
-  const std::string text(bytes);
+void parseAsQuantityOrTime(std::string_view bytes) {
   if (const auto quantity = k8s::Quantity::parse(bytes))
     k8s::formatQuantity(quantity->milli(), k8s::Notation::Binary);
   if (const auto time = k8s::parseTime(bytes)) k8s::formatTime(*time);
   k8s::parseDuration(bytes);
-  parseAsWatch(bytes);
-  tolerateRefusal([&] { sim::parseLoadSeries("load", text, ""); });
+}
+
+void parseAsSelector(std::string_view bytes) {
   tolerateRefusal([&] {
     const k8s::Selector selector = k8s::Selector::parse(bytes);
     if (k8s::Selector::parse(selector.text()) != selector)
       throw std::logic_error("a selector does not read back");
   });
+}
+
+void parseAsLoadSeries(std::string_view bytes) {
+  tolerateRefusal([&] { sim::parseLoadSeries("load", std::string(bytes), ""); });
+}
+
+void parseAsManifest(std::string_view bytes) {
+  tolerateRefusal([&] {
+    k8s::Manifest("file", std::string(bytes)).forEachObject([](const k8s::Manifest::Object& object) {
+      k8s::formatYaml(object.fields.json());
+    });
+  });
+}
+
+void explainAndConvert(std::string_view bytes) {
   std::vector<k8s::Manifest> files;
-  tolerateRefusal([&] { files.emplace_back("file", text); });
+  tolerateRefusal([&] { files.emplace_back("file", std::string(bytes)); });
   if (files.empty()) return;
   tolerateRefusal(
       [&] { cli::inspectFiles(files, {}, {}, k8s::parseTime("2027-01-02T10:55:14Z").value_or(Time{})); });
@@ -55,6 +68,16 @@ void parseEveryWay(std::string_view bytes) {
       for (const boost::json::value& object : convert(files).objects) k8s::formatYaml(object);
     });
   }
+}
+
+}  // namespace
+
+const std::map<std::string_view, FuzzTarget>& fuzzTargets() {
+  static const std::map<std::string_view, FuzzTarget> kTargets{
+      {"quantity", parseAsQuantityOrTime}, {"selector", parseAsSelector},
+      {"csv", parseAsLoadSeries},          {"watch", parseAsWatch},
+      {"manifest", parseAsManifest},       {"decoders", explainAndConvert}};
+  return kTargets;
 }
 
 }  // namespace rollscale::testing

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 
 namespace rollscale::testing {
 
-// Gives the same bytes to each of our parsers. Bad input may be refused, and must do nothing worse.
-void parseEveryWay(std::string_view bytes);
+// Bad input may be refused, and must do nothing worse.
+using FuzzTarget = void (*)(std::string_view bytes);
+const std::map<std::string_view, FuzzTarget>& fuzzTargets();
 
 }  // namespace rollscale::testing

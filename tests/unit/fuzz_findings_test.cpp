@@ -9,7 +9,8 @@ namespace {
 
 TEST(FuzzFindings, AreRefusedOrRead) {
   for (const auto& entry : std::filesystem::directory_iterator(sourcePath("tests/fuzz/findings"))) {
-    EXPECT_NO_THROW(parseEveryWay(k8s::readFile(entry.path()))) << entry.path();
+    for (const auto& [name, target] : fuzzTargets())
+      EXPECT_NO_THROW(target(k8s::readFile(entry.path()))) << name << " on " << entry.path();
   }
 }
 
