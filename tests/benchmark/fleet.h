@@ -1,16 +1,16 @@
 #pragma once
 
-#include <atomic>
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "tests/benchmark/figures.h"
 #include "tests/support/recorder.h"
 
 namespace rollscale::benchmark {
 
-using Instant = std::chrono::steady_clock::time_point;
 inline constexpr Count kPodsPerRollout = 10;
 
 struct Settings {
@@ -21,7 +21,13 @@ struct Settings {
   double jitterSeconds = 1;
   int runs = 3;
   int runsAtDefaults = 3;
-  std::string only;
+  bool distribute = true;
+  bool relist = true;
+  std::vector<std::string> only;
+
+  [[nodiscard]] bool includes(const std::string& part) const {
+    return only.empty() || std::ranges::count(only, part) > 0;
+  }
 };
 
 // A control plane full of settled Rollouts, each with ten old ReplicaSets, and metrics that refresh every 15
@@ -33,6 +39,7 @@ class BenchmarkFleet {
 
   [[nodiscard]] k8s::Key key(std::size_t index) const;
   [[nodiscard]] k8s::Key stableSet(std::size_t index) const;
+  void sendAll(const std::vector<k8s::Request>& requests);
   void createAutoscalers(const std::string& kind);
   void deleteAutoscalers(const std::string& kind);
   // Puts back every count and load that a run has changed.
@@ -50,7 +57,6 @@ class BenchmarkFleet {
  private:
   void populate();
   void scrape();
-  void sendAll(const std::vector<k8s::Request>& requests);
 
   Settings settings_;
   k8s::Version cleanAt_ = 0;

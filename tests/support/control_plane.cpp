@@ -72,10 +72,11 @@ std::string ControlPlane::etcdUrl() const {
 void ControlPlane::restartEtcd() {
   const std::string peer = fmt::format("http://127.0.0.1:{}", peerPort_);
   etcd_.reset();
-  etcd_ = std::make_unique<Process>(Arguments{
-      findProgram("etcd"), "--data-dir=" + (folder_ / "etcd"), "--listen-client-urls=" + etcdUrl(),
-      "--advertise-client-urls=" + etcdUrl(), "--listen-peer-urls=" + peer,
-      "--initial-advertise-peer-urls=" + peer, "--initial-cluster=default=" + peer, "--unsafe-no-fsync"});
+  etcd_ = std::make_unique<Process>(
+      Arguments{findProgram("etcd"), "--data-dir=" + (folder_ / "etcd"), "--listen-client-urls=" + etcdUrl(),
+                "--advertise-client-urls=" + etcdUrl(), "--listen-peer-urls=" + peer,
+                "--initial-advertise-peer-urls=" + peer, "--initial-cluster=default=" + peer,
+                "--unsafe-no-fsync", "--quota-backend-bytes=8589934592"});
 }
 
 void ControlPlane::startApiServer() {

@@ -42,6 +42,7 @@ class ControlPlane {
   [[nodiscard]] const Certificate& certificate() const { return certificate_; }
   [[nodiscard]] const Folder& folder() const { return folder_; }
   [[nodiscard]] std::string etcdUrl() const;
+  [[nodiscard]] double cpuSeconds() const { return etcd_->cpuSeconds() + apiServer_->cpuSeconds(); }
   Client& admin() { return *admin_; }
 
  private:
