@@ -99,7 +99,7 @@ void Watcher::watch() {
         lostAt_.reset();
         problem_.clear();
         if (!lines_.feed(bytes, [this](std::string_view line) { return onEvent(line); })) {
-          retry(Resume::ByListing, "an event is larger than 8 MiB");
+          retry(Resume::ByListing, "an event is larger than the limit of 8 MiB");
         }
       },
       [this](const Response& response) { onWatchEnd(response); });

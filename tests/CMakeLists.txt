@@ -36,8 +36,8 @@ foreach(filter IN LISTS groups)
   set_tests_properties(cluster.${name} PROPERTIES COST ${cost})
 endforeach()
 list(JOIN groups : grouped)
-# A sanitized binary is not what is shipped, and cannot run in an empty root.
-add_test(NAME cluster.Others COMMAND cluster_tests --gtest_filter=-${grouped}$<$<BOOL:${ROLLSCALE_SANITIZE}>::Shipping.*>)
+# A sanitized binary is not what is shipped, and cannot run in an empty root or under a memory cap.
+add_test(NAME cluster.Others COMMAND cluster_tests --gtest_filter=-${grouped}$<$<BOOL:${ROLLSCALE_SANITIZE}>::Shipping.*:Limits.*>)
 add_test(NAME unit.RolloutAware COMMAND unit_tests --gtest_filter=RolloutAware*)
 add_test(NAME unit.RecordedCases COMMAND unit_tests --gtest_filter=RecordedCases.*)
 # A simulated day takes minutes under the sanitizers.

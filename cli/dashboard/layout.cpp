@@ -59,7 +59,11 @@ Html notice(std::string_view text) {
 
 Html preformatted(const Lines& lines) {
   Html text;
-  for (const std::string& line : lines) text += html("{}\n", line);
+  // A margin, unlike spaces, still indents a line that wraps.
+  for (const std::string& line : lines) {
+    const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
+    text += html(R"(<span style="margin-left:{}ch">{}</span>)", indent, line.substr(indent));
+  }
   return html("<pre>{}</pre>", text);
 }
 

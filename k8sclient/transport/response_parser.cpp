@@ -83,6 +83,7 @@ std::string ResponseParser::feed(std::string_view bytes) {
   }
   unparsed_ = std::string(bytes);
   if (unparsed_.size() > kMaxUnparsed) return "a chunk header is too long";
+  if (error == http::error::body_limit) return "the reply is larger than the limit of 256 MiB";
   return error && error != http::error::need_more ? error.message() : "";
 }
 

@@ -1,4 +1,5 @@
 #include <random>
+#include <regex>
 #include <set>
 
 #include <boost/json/serialize.hpp>
@@ -123,6 +124,45 @@ TEST_F(Autoscaling, EachSourceScalesWhileOthersAreSlowOrBroken) {
       return conditionReason("ScalingActive", name) == "FailedGetExternalMetric";
     })) << name;
     EXPECT_EQ(deploymentSize(name), "3") << name;
+  }
+  metrics().intercept(nullptr);
+}
+
+TEST_F(Autoscaling, PodSamplesThatAreStaleEmptyOrAbsurdLoseNoCapacity) {
+  // The samples of sound pods would say to scale down.
+  const std::map<std::string, std::pair<std::string, std::string>> flaws{
+      {"stale", {R"("timestamp":"20..)", R"("timestamp":"2020)"}},
+      {"empty", {R"("containers":.*)", R"("containers":[]})"}},
+      {"negative", {R"("cpu":"1m")", R"("cpu":"-1m")"}},
+      {"absurd", {R"("cpu":"1m")", R"("cpu":"9e30")"}},
+      {"sound", {"^", ""}}};
+  startOperator("standalone");
+  for (const auto& [name, flaw] : flaws) createRollout(3, kCanary, name);
+  for (const auto& [name, flaw] : flaws) ASSERT_TRUE(reachesPhase("Healthy", name));
+  std::map<k8s::Key, sim::MetricsServer::Item> samples;
+  const boost::json::value pods = admin().get(names::pods().collection(space));
+  for (const k8s::Field& pod : k8s::Field(pods)["items"].items()) {
+    const k8s::Key name = k8s::decodeMeta(pod).key();
+    const k8s::Labels labels = k8s::decodeLabels(pod["metadata"]["labels"]);
+    const auto& [pattern, replacement] = flaws.at(pod["metadata"]["labels"]["app"].text());
+    const std::string sound =
+        sim::podMetricsJson(name, labels, "app", 1, 0, k8s::formatTime(admin().loop.now()), Duration(1));
+    samples[name] = {.podLabels = labels,
+                     .json = std::regex_replace(sound, std::regex(pattern), replacement)};
+  }
+  metrics().intercept([served = sim::MetricsServer{.pods = samples}](const sim::Route& route) {
+    return served.answer(route);
+  });
+  for (const auto& [name, flaw] : flaws) {
+    admin().create(
+        autoscalerObject("Autoscaler", key(name), "Rollout",
+                         "maxReplicas: 6, behavior: {scaleDown: {stabilizationWindowSeconds: 0}}"));
+  }
+  EXPECT_TRUE(reaches({1}, "sound"));
+  EXPECT_TRUE(reaches({6}, "absurd"));
+  for (const std::string name : {"stale", "empty", "negative"}) {
+    EXPECT_EQ(conditionReason("ScalingActive", name), "FailedGetResourceMetric") << name;
+    EXPECT_EQ(sizes(name), Sizes{3}) << name;
   }
   metrics().intercept(nullptr);
 }

@@ -113,7 +113,7 @@ void ClusterTest::stopOperators() {
   operators_.clear();
 }
 
-std::string ClusterTest::addressOf(const Process& rollscale) {
+std::string addressOf(const Process& rollscale) {
   const std::string log = rollscale.log();
   const std::size_t start = log.find("127.0.0.1:", log.find("listening on"));
   return log.substr(start, log.find_first_of("\"\n", start) - start);

@@ -51,7 +51,7 @@ class ClusterTest : public ::testing::Test {
   static std::unique_ptr<Process> launchOperator(const std::string& kubeconfig, const Arguments& flags);
   static std::string tokenFor(const std::string& mode);
   void stopOperators();
-  static std::string addressOf(const Process& rollscale);
+
   Result cli(Arguments arguments);
 
   [[nodiscard]] std::string rolloutPath(const std::string& name = "web") const;
@@ -79,6 +79,8 @@ class ClusterTest : public ::testing::Test {
   std::string logs_;
 };
 
+// Where a running operator listens.
+std::string addressOf(const Process& rollscale);
 // Resizes, as "name from to", for comparing with a list.
 std::vector<std::string> describeResizes(const std::vector<Recorder::Entry>& entries);
 

@@ -1,10 +1,11 @@
 #include <regex>
-#include <unistd.h>
 
 #include <fmt/core.h>
 
 #include "k8sclient/files.h"
+#include "tests/cluster/browser.h"
 #include "tests/cluster/cluster_test.h"
+#include "tests/cluster/fault_proxy.h"
 
 namespace rollscale::testing {
 namespace {
@@ -15,9 +16,9 @@ using ::testing::Not;
 
 class Dashboard : public ClusterTest {
  protected:
-  void open() {
+  void open(const std::string& kubeconfig = plane().kubeconfig()) {
     process = std::make_unique<Process>(
-        Arguments{buildPath("rollscale"), "dashboard", "--kubeconfig=" + plane().kubeconfig(), "-n", space});
+        Arguments{buildPath("rollscale"), "dashboard", "--kubeconfig=" + kubeconfig, "-n", space});
     ASSERT_TRUE(eventually([&] { return process->log().ends_with("/\n"); })) << process->log();
     url = process->log().substr(0, process->log().size() - 1);
   }
@@ -26,33 +27,6 @@ class Dashboard : public ClusterTest {
     std::string body;
     eventually([&] { return (body = fetch(url, "/" + link).body).find("Loading") == std::string::npos; });
     return body;
-  }
-
-  // The page as Chromium has it once its script has run. ROLLSCALE_SCREENSHOTS names a folder for pictures.
-  std::string render(const std::string& link, const std::string& name) {
-    const Folder profile;
-    Arguments command{"chromium",
-                      "--headless",
-                      "--disable-gpu",
-                      "--disable-quic",
-                      "--no-first-run",
-                      "--disable-background-networking",
-                      "--disable-component-update",
-                      "--disable-sync",
-                      "--user-data-dir=" + (profile / "")};
-    if (geteuid() == 0) command.emplace_back("--no-sandbox");
-    const auto visit = [&](const Arguments& more) {
-      Arguments whole = command;
-      whole.insert(whole.end(), more.begin(), more.end());
-      whole.push_back(url + link);
-      return mustRun(whole);
-    };
-    if (const std::string folder = k8s::environment("ROLLSCALE_SCREENSHOTS"); !folder.empty()) {
-      for (const int width : {500, 1280})
-        visit({fmt::format("--window-size={},1300", width),
-               fmt::format("--screenshot={}/{}-{}.png", folder, name, width)});
-    }
-    return visit({"--dump-dom"});
   }
 
   // What a browser would send for the form as it stands, with some fields changed.
@@ -72,6 +46,28 @@ class Dashboard : public ClusterTest {
   std::string url;
 };
 
+class DashboardInABrowser : public Dashboard {
+ protected:
+  void SetUp() override {
+    if (findProgram("chromium").empty()) return missing("chromium");
+    Dashboard::SetUp();
+  }
+
+  // The page must fit a phone and a desktop. ROLLSCALE_SCREENSHOTS names a folder for pictures.
+  static std::string look(Browser& browser, const std::string& name) {
+    for (const int width : {390, 1280}) {
+      browser.setWidth(width);
+      EXPECT_EQ(browser.evaluate("[...document.querySelectorAll('html, .scroll')].every((box) => "
+                                 "box.scrollWidth <= box.clientWidth)"),
+                "true")
+          << name << " is wider than " << width;
+      if (const std::string folder = k8s::environment("ROLLSCALE_SCREENSHOTS"); !folder.empty())
+        browser.photograph(fmt::format("{}/{}-{}.png", folder, name, width));
+    }
+    return browser.document();
+  }
+};
+
 TEST_F(Dashboard, NeedsItsTokenAndLoopback) {
   open();
   const std::string origin = url.substr(0, url.rfind('/', url.size() - 2));
@@ -83,10 +79,76 @@ TEST_F(Dashboard, NeedsItsTokenAndLoopback) {
   }
 }
 
-TEST_F(Dashboard, ShowsWorkloadsInABrowserWithClusterTextAsText) {
-  if (findProgram("chromium").empty()) return missing("chromium");
+TEST_F(DashboardInABrowser, SaysWhenItIsLoadingCutOffOrGone) {
+  FaultProxy proxy(plane().certificate(), plane().config());
+  proxy.holding = true;
+  open(plane().kubeconfigFor("{token: admin}", proxy.url()));
+  Browser browser;
+  browser.open(url);
+  EXPECT_THAT(look(browser, "loading"), HasSubstr("Loading"));
+  proxy.holding = false;
+  EXPECT_TRUE(browser.shows("There are no Rollouts"));
+  look(browser, "empty");
+  proxy.refusing = true;
+  EXPECT_TRUE(browser.shows("cannot watch rollouts"));
+  look(browser, "cut-off");
+  process.reset();
+  EXPECT_TRUE(browser.shows("this page is out of date"));
+  look(browser, "gone");
+}
+
+TEST_F(DashboardInABrowser, APolicyIsMadeAndDeletedByKeyboard) {
+  stageRelease(2, kBlueGreen);
+  metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 140}; });
   open();
-  EXPECT_THAT(render("", "empty"), HasSubstr("Create a policy"));
+  Browser browser;
+  const auto activate = [&](const std::string& selector, const std::string& outcome) {
+    if (!browser.tabTo(selector)) return false;
+    browser.pressEnter();
+    return browser.shows(outcome);
+  };
+  browser.open(url);
+  ASSERT_TRUE(browser.shows(space + "/web"));
+  ASSERT_TRUE(browser.tabTo("td a"));
+  browser.evaluate("refresh()");
+  browser.pressEnter();
+  ASSERT_TRUE(browser.shows("Nothing autoscales it")) << "the focus was lost as the list refreshed";
+  ASSERT_TRUE(activate("#live a", "Workload and pod range"));
+  ASSERT_TRUE(browser.tabTo("[name=max]"));
+  browser.type("3");
+  ASSERT_TRUE(browser.tabTo("[name=behavior]"));
+  browser.type("c");
+  ASSERT_TRUE(browser.tabTo("[name=scaleDownWindow]"));
+  browser.type("45");
+  browser.pressEnter();
+  ASSERT_TRUE(browser.shows("What it would decide now"));
+  EXPECT_THAT(look(browser, "preview"),
+              AllOf(HasSubstr("2 -&gt; 3"), HasSubstr("stabilizationWindowSeconds: 45")));
+  ASSERT_TRUE(activate("[value=save]", "Autoscaler web"));
+  EXPECT_EQ(at(admin().get(autoscalerPath()), "/spec/maxReplicas"), "3");
+
+  // Stopping each submission after the page has seen it keeps the page in its busy state.
+  ASSERT_TRUE(activate("#live a", "Edit policy web"));
+  browser.evaluate(
+      "sent = 0; addEventListener('submit', (event) => { sent += !event.defaultPrevented; "
+      "event.preventDefault(); })");
+  ASSERT_TRUE(activate("[value=preview]", "Working"));
+  browser.pressEnter();
+  EXPECT_EQ(browser.evaluate("sent"), "1");
+  look(browser, "busy");
+
+  browser.open(url + "policy?name=web&namespace=" + space);
+  ASSERT_TRUE(activate("[value=delete]", "Filter by name"));
+  EXPECT_TRUE(admin().send({.path = autoscalerPath()}).notFound());
+}
+
+TEST_F(DashboardInABrowser, ShowsWorkloadsWithClusterTextAsText) {
+  open();
+  Browser browser;
+  const auto render = [&](const std::string& link, const std::string& name) {
+    browser.open(url + link);
+    return look(browser, name);
+  };
   stageRelease(10, kCanary);
   createRollout(2, "canary: {maxSurge: '<img src=x>'}", "worrying");
   metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 70}; });

@@ -13,6 +13,7 @@ std::string FaultProxy::url() const {
 }
 
 void FaultProxy::forward(Exchange& exchange) {
+  while (holding && !stopping_) sleepFor(Duration(20));
   k8s::Config config = upstream_;
   config.token = {.data = exchange.headers["authorization"].substr(std::string_view("Bearer ").size())};
   Client client(config, exchange.headers["user-agent"]);

@@ -21,6 +21,7 @@ class FaultProxy {
   void silenceWatches() { ++era_; }
 
   std::atomic<bool> refusing = false;
+  std::atomic<bool> holding = false;         // new requests wait
   std::atomic<bool> cuttingStreams = false;  // each at a random byte
   std::atomic<int> throttlePercent = 0;
   std::atomic<int> repliesToLose = 0;     // of writes, which are applied

@@ -128,7 +128,7 @@ TEST_F(Watching, AStreamThatIsCutAtOnceIsMadeUpForByAList) {
 TEST_F(Watching, AnOversizedEventCausesARelist) {
   page(10, "");
   api.calls.back().data(std::string(kMaxEventBytes + 1, ' '));
-  EXPECT_THAT(cache.watcher().problem(), HasSubstr("larger than 8 MiB"));
+  EXPECT_THAT(cache.watcher().problem(), HasSubstr("larger than the limit of 8 MiB"));
   clock.advance(1s);
   EXPECT_EQ(api.path(), "/api/v1/things?limit=100");
 }
