@@ -33,6 +33,7 @@ Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags,
   k8s::Dispatcher dispatcher(session.api(), session.loop);
   Fleet fleet(dispatcher, session.loop, session.space, session.members);
   inquiry.wait = [&](const std::function<bool()>& finished) { session.loop.runUntil(finished); };
+  focusIfPossible(fleet.home().cluster, inquiry);
   return inspect(fleet, inquiry);
 }
 

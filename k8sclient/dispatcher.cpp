@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::size_t kUrgentInFlight = 16;
 constexpr std::size_t kOtherInFlight = 6;
+// This many urgent requests at once are a burst, in which the server has no time to spare.
+constexpr std::size_t kBurstInFlight = 4;
 constexpr int kMaxAttempts = 10;
 
 }  // namespace
@@ -33,8 +35,9 @@ bool Dispatcher::mayStart(const std::string& name, const Lane& lane) const {
   if (lane.waiting.empty() || lane.pause) return false;
   if (name == kUrgentLane) return lane.inFlight < kUrgentInFlight;
   const auto urgent = lanes_.find(kUrgentLane);
-  const bool yields = name == kBackgroundLane && urgent != lanes_.end() && !urgent->second.waiting.empty();
-  return !yields && lane.inFlight < kOtherInFlight;
+  const bool busy = urgent != lanes_.end() &&
+                    (!urgent->second.waiting.empty() || urgent->second.inFlight >= kBurstInFlight);
+  return (name != kBackgroundLane || !busy) && lane.inFlight < kOtherInFlight;
 }
 
 void Dispatcher::pump(const std::string& name) {

@@ -35,9 +35,10 @@ Duration Watcher::outage() const {
 void Watcher::list(const std::string& continueToken) {
   if (continueToken.empty() && served_) sink_.beginList();
   api_.send(
-      {.path = withQuery(
-           query_.resource.collection(query_.space),
-           {{"labelSelector", query_.labelSelector}, {"limit", kPageSize}, {"continue", continueToken}}),
+      {.path = withQuery(query_.resource.collection(query_.space), {{"labelSelector", query_.labelSelector},
+                                                                    {"fieldSelector", query_.fieldSelector},
+                                                                    {"limit", kPageSize},
+                                                                    {"continue", continueToken}}),
        .metadataOnly = query_.metadataOnly,
        .lane = "lists",
        .timeout = 60s},
@@ -89,6 +90,7 @@ void Watcher::watch() {
   stream_ = api_.stream(
       {.path = withQuery(query_.resource.collection(query_.space),
                          {{"labelSelector", query_.labelSelector},
+                          {"fieldSelector", query_.fieldSelector},
                           {"watch", "true"},
                           {"allowWatchBookmarks", "true"},
                           {"resourceVersion", version_},

@@ -14,6 +14,7 @@ struct Query {
   Resource resource;
   std::string space;  // empty for all namespaces
   std::string labelSelector;
+  std::string fieldSelector;
   bool metadataOnly = false;
 };
 

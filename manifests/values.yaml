@@ -20,7 +20,7 @@ logFormat: text
 replicas: 2
 # Enough for 1,000 Rollouts and 10,000 pods. There is no limit, because a scaler that is killed scales nothing.
 resources:
-  requests: {cpu: 10m, memory: 32Mi}
+  requests: {cpu: 10m, memory: 40Mi}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []

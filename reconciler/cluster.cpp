@@ -50,7 +50,10 @@ Cluster::Cluster(k8s::Api& server, k8s::Clock& time, std::string space)
       hpasByTarget(hpas.store, targetsOf),
       scaledObjectsByTarget(scaledObjects.store, targetsOf),
       podsByLabel(pods.store),
-      space_(std::move(space)) {
+      space_(std::move(space)),
+      rolloutQuery_{.resource = names::rollouts()},
+      replicaSetQuery_{.resource = names::replicaSets(), .labelSelector = std::string(names::kHashLabel)},
+      podQuery_{.resource = names::pods()} {
   rollouts.store.observe(
       [this](const RolloutRecord* before, const RolloutRecord* after) { rememberVerdict(before, after); });
   announce(rollouts.store, "argoproj.io", "Rollout");
@@ -58,15 +61,12 @@ Cluster::Cluster(k8s::Api& server, k8s::Clock& time, std::string space)
 
 template <typename Record>
 const k8s::Watcher& Cluster::watch(Watched<Record>& watched, Record (*decode)(const k8s::Field&),
-                                   const k8s::Resource& resource, std::string_view labelSelector,
-                                   bool metadataOnly) {
+                                   const k8s::Query& query) {
   if (watched.cache) return watched.cache->watcher();
-  k8s::Query query{.resource = resource,
-                   .space = space_,
-                   .labelSelector = std::string(labelSelector),
-                   .metadataOnly = metadataOnly};
+  k8s::Query scoped = query;
+  scoped.space = space_;
   auto& cache =
-      watched.cache.emplace(api, clock, std::move(query), watched.store, decode, [this] { learned(); });
+      watched.cache.emplace(api, clock, std::move(scoped), watched.store, decode, [this] { learned(); });
   return *watchers_.emplace_back(&cache.watcher());
 }
 
@@ -84,26 +84,33 @@ void Cluster::announce(k8s::Store<Record>& store, const std::string& group, cons
   });
 }
 
+void Cluster::focusOn(const RolloutRecord& rollout) {
+  rolloutQuery_.fieldSelector = "metadata.name=" + rollout.meta.name;
+  if (rollout.selector.empty()) return;
+  podQuery_.labelSelector = rollout.selector.text();
+  replicaSetQuery_.labelSelector += "," + rollout.selector.text();
+}
+
 Readiness Cluster::watchRollouts() {
   Readiness readiness;
-  readiness &= watch(rollouts, decodeRollout, names::rollouts());
-  readiness &= watch(replicaSets, decodeReplicaSet, names::replicaSets(), names::kHashLabel);
-  readiness &= watch(services, decodeService, names::services());
+  readiness &= watch(rollouts, decodeRollout, rolloutQuery_);
+  readiness &= watch(replicaSets, decodeReplicaSet, replicaSetQuery_);
+  readiness &= watch(services, decodeService, {.resource = names::services()});
   return readiness;
 }
 
 Readiness Cluster::watchPods() {
-  return Readiness() &= watch(pods, decodePod, names::pods());
+  return Readiness() &= watch(pods, decodePod, podQuery_);
 }
 
 Readiness Cluster::watchAutoscalers() {
-  return Readiness() &= watch(autoscalers, decodeAutoscaler, names::autoscalers());
+  return Readiness() &= watch(autoscalers, decodeAutoscaler, {.resource = names::autoscalers()});
 }
 
 Readiness Cluster::watchOtherAutoscalers() {
   Readiness readiness;
-  readiness &= watch(hpas, decodeHpa, names::hpas());
-  readiness &= watch(scaledObjects, decodeScaledObject, names::scaledObjects());
+  readiness &= watch(hpas, decodeHpa, {.resource = names::hpas()});
+  readiness &= watch(scaledObjects, decodeScaledObject, {.resource = names::scaledObjects()});
   return readiness;
 }
 
@@ -111,7 +118,7 @@ Watched<TemplateRecord>& Cluster::watchTemplates(const std::string& kind) {
   const k8s::Resource resource = templateResource(kind);
   const auto [entry, added] = templates_.try_emplace(resource.plural);
   if (added) announce(entry->second.store, std::string(k8s::groupOf(resource.apiVersion)), kind);
-  watch(entry->second, decodeTemplateHolder, resource);
+  watch(entry->second, decodeTemplateHolder, {.resource = resource});
   return entry->second;
 }
 
@@ -127,7 +134,7 @@ Scalables& Cluster::watchScalables(const k8s::Resource& resource, const std::str
     });
     announce(scalables.objects.store, std::string(k8s::groupOf(resource.apiVersion)), kind);
   }
-  watch(scalables.objects, decodeScalable, resource, {}, true);
+  watch(scalables.objects, decodeScalable, {.resource = resource, .metadataOnly = true});
   return scalables;
 }
 

@@ -78,6 +78,9 @@ class Cluster {
   Cluster(k8s::Api& server, k8s::Clock& time, std::string space);
   void listen(Listener listener) { listeners_.push_back(std::move(listener)); }
 
+  // Leaves out other Rollouts, and their ReplicaSets and pods. Call it before those are watched.
+  void focusOn(const RolloutRecord& rollout);
+
   // Each of these starts its watches when it is first called.
   Readiness watchRollouts();
   Readiness watchPods();
@@ -109,14 +112,16 @@ class Cluster {
  private:
   template <typename Record>
   const k8s::Watcher& watch(Watched<Record>& watched, Record (*decode)(const k8s::Field&),
-                            const k8s::Resource& resource, std::string_view labelSelector = {},
-                            bool metadataOnly = false);
+                            const k8s::Query& query);
   template <typename Record>
   void announce(k8s::Store<Record>& store, const std::string& group, const std::string& kind);
   void rememberVerdict(const RolloutRecord* before, const RolloutRecord* after);
   void learned() const;
 
   std::string space_;
+  k8s::Query rolloutQuery_;
+  k8s::Query replicaSetQuery_;
+  k8s::Query podQuery_;
   std::vector<Listener> listeners_;
   std::vector<const k8s::Watcher*> watchers_;
   std::map<std::string, Watched<TemplateRecord>> templates_;

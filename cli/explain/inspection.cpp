@@ -4,6 +4,7 @@
 
 #include "cli/explain/autoscaler_explanation.h"
 #include "cli/explain/rollout_explanation.h"
+#include "reconciler/names.h"
 #include "simulator/server/file_cluster.h"
 #include "simulator/server/link.h"
 
@@ -54,11 +55,26 @@ void appendSection(const Lines& section, Lines& text) {
 
 }  // namespace
 
-Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
-  Cluster& cluster = fleet.home().cluster;
-  cluster.watchRollouts();
+void focusIfPossible(Cluster& cluster, const Inquiry& inquiry) {
+  if (inquiry.name.empty() || cluster.scope().empty()) return;
   cluster.watchAutoscalers();
   cluster.watchOtherAutoscalers();
+  std::optional<k8s::Response> reply;
+  cluster.api.send({.path = names::rollouts().object({.space = cluster.scope(), .name = inquiry.name})},
+                   [&](k8s::Response response) { reply = std::move(response); });
+  inquiry.wait([&] { return reply && isSettled(cluster); });
+  const auto scalesOnlyIt = [&](const AutoscalerPointer& each) {
+    return each->targetsRollout() && !each->hasPools() && each->target.name == inquiry.name;
+  };
+  if (reply && reply->ok() && std::ranges::all_of(chooseAutoscalers(cluster, inquiry.name), scalesOnlyIt))
+    cluster.focusOn(decodeRollout(k8s::ParsedJson(reply->body).root()));
+}
+
+Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
+  Cluster& cluster = fleet.home().cluster;
+  cluster.watchAutoscalers();
+  cluster.watchOtherAutoscalers();
+  cluster.watchRollouts();
   inquiry.wait([&] { return isSettled(cluster); });
   if (const Readiness rollouts = cluster.watchRollouts(); !rollouts.synced)
     throw std::runtime_error(rollouts.problem);

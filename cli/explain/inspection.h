@@ -32,5 +32,7 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry);
 // The same for files, which are served to the operator's own code by an API server in memory.
 Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFlags& scope, Inquiry inquiry,
                          Time now);
+// One Rollout can be explained without reading all of its namespace. Call this before inspect().
+void focusIfPossible(Cluster& cluster, const Inquiry& inquiry);
 
 }  // namespace rollscale::cli

@@ -26,8 +26,8 @@ label{display:inline-flex;flex-direction:column;font-size:.85rem;color:var(--sof
 input,select,button{font:inherit;font-size:15px;padding:5px 9px;height:36px;max-width:100%}input[type=number]{width:7em}button{cursor:pointer}form{margin-bottom:12px}
 @media(max-width:700px){
 table,thead,tbody{display:block;font-size:.85rem;overflow-wrap:anywhere}tr{display:flex;flex-wrap:wrap;padding:4px 0;border-bottom:1px solid var(--line)}
-tr>*{flex:1;border:0;padding:1px 4px 1px 0}td:not(:last-child){white-space:normal}th{font-size:.75rem}tr>:first-child{flex:1.6}tr>:last-child:nth-child(n+3){flex:100%}
-svg text{font-size:17px}}
+tr>*{flex:1;border:0;padding:1px 4px 1px 0}td:not(:last-child){white-space:normal}th{font-size:.72rem;white-space:nowrap}tr>:first-child{flex:1.6}tr>:last-child:nth-child(n+3){flex:100%}
+svg{overflow:visible}svg text{font-size:17px}}
 )";
 
 }  // namespace

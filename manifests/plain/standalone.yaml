@@ -122,7 +122,7 @@ spec:
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
             timeoutSeconds: 5
-          resources: {"requests":{"cpu":"10m","memory":"32Mi"}}
+          resources: {"requests":{"cpu":"10m","memory":"40Mi"}}
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

@@ -7,7 +7,7 @@
     image: rollscale:0.1.0
     args: [run, --leader-elect, --listen, ""]
     resources:
-      requests: {cpu: 10m, memory: 32Mi}
+      requests: {cpu: 10m, memory: 40Mi}
     securityContext:
       runAsNonRoot: true
       readOnlyRootFilesystem: true

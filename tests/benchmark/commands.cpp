@@ -136,7 +136,7 @@ void measureClusterCommands(int runs, BenchmarkFleet& fleet, Figures& figures) {
     const std::string dump = folder / "dump.yaml";
     testing::mustRun({"sh", "-c", R"("$@" >"$0")", dump, testing::findProgram("kubectl"), kubeconfig,
                       "--cache-dir=" + (folder / "cache"), "get",
-                      "rollouts,replicasets,pods,autoscalers,podmetrics", scope, "--output=yaml"});
+                      "rollouts,replicasets,pods,autoscalers,pods.metrics.k8s.io", scope, "--output=yaml"});
     watch.timeCommand(fmt::format("a dump of {}, {} MB", scope, std::filesystem::file_size(dump) / 1000000),
                       {"explain", "-f", dump});
   }

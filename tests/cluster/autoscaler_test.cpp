@@ -339,6 +339,19 @@ TEST_F(BesideTheHpa, AnIdleCanaryStaysPutAndAnOverloadedOneGrows) {
   EXPECT_EQ(conditionReason("ScalingActive", "idle-ours"), "ValidMetricFound");
   EXPECT_THAT(cli({"explain", "idle-ours"}).out,
               ::testing::AllOf(HasSubstr("65% of traffic"), HasSubstr("The stock HPA would choose 14.")));
+  // Asked for one name, it reads less, and must say the same of it.
+  const auto explained = [&](const Arguments& arguments) {
+    const boost::json::value all = yaml(cli(arguments).out);
+    boost::json::array about;
+    for (const char* section : {"rollouts", "autoscalers"}) {
+      for (const boost::json::value& each : all.at(section).as_array()) {
+        if (at(each, "/name") == "idle-ours") about.push_back(each);
+      }
+    }
+    EXPECT_EQ(about.size(), 2);
+    return about;
+  };
+  EXPECT_EQ(explained({"explain", "-ojson", "idle-ours"}), explained({"explain", "-ojson"}));
 }
 
 // The two controllers' passes are out of phase, so each is served the next value of its trace whenever it

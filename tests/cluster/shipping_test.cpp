@@ -162,6 +162,7 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
   std::filesystem::create_directory(folder / "build");
   std::filesystem::create_symlink(buildPath("rollscale"), folder / "build/rollscale");
   space = "default";
+  metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 50}; });
   const auto standIn = launchOperator(plane().kubeconfig(), {"--mode=standalone", "-n", space});
   int commands = 0;
   for (const char* page :

@@ -153,6 +153,18 @@ TEST(Dispatching, WaitsOutRetryAfterAndKeepsEventsBehindWrites) {
   EXPECT_EQ(status, 200);
 }
 
+TEST(Dispatching, HoldsEventsUntilABurstOfWritesIsOver) {
+  sim::VirtualClock clock{Time{}};
+  ScriptedApi server;
+  Dispatcher dispatcher(server, clock);
+  for (int write = 0; write < 4; ++write) dispatcher.send({}, [](const Response&) {});
+  EventRecorder events(dispatcher, clock, "tests");
+  events.record({});
+  ASSERT_EQ(server.calls.size(), 4);
+  server.calls[0].done({.status = 200});
+  EXPECT_THAT(server.path(), HasSubstr("events"));
+}
+
 TEST(Leases, ALeaderThatCannotRenewStopsBeforeAnotherStarts) {
   sim::VirtualClock clock{Time{}};
   sim::ApiServer server(clock);
