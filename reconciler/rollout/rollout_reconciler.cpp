@@ -200,7 +200,9 @@ class RolloutReconciler::Pass : public std::enable_shared_from_this<Pass> {
 
   void applyNext() {
     if (next_ < writes_.size() && writes_[next_].kind != Write::Kind::Status) {
-      send(writes_[next_].request, &Pass::onWritten);
+      const Write& write = writes_[next_];
+      if (write.kind == Write::Kind::Resize) memory().ledger.intend(view_, write.name, write.size);
+      send(write.request, &Pass::onWritten);
       return;
     }
     if (next_ < writes_.size()) publishStatus(writes_[next_].request);
@@ -234,7 +236,7 @@ class RolloutReconciler::Pass : public std::enable_shared_from_this<Pass> {
   }
 
   void noteResize(const Write& write) {
-    memory().ledger.record(view_, write.name, write.size);
+    memory().ledger.confirm(write.name, write.size);
     resizes_ += (resizes_.empty() ? "" : "; ") + write.description;
     if (const auto since = std::exchange(memory().scaledAt, std::nullopt))
       owner_.options_.onReaction(cluster_.clock.uptime() - *since);
@@ -341,7 +343,11 @@ void RolloutReconciler::onRollout(const RolloutRecord* before, const RolloutReco
 
 void RolloutReconciler::onReplicaSet(const ReplicaSetRecord& set) {
   if (!set.owner->empty()) {
-    queue_.add({.space = *set.meta.space, .name = *set.owner});
+    const k8s::Key owner{.space = *set.meta.space, .name = *set.owner};
+    if (const auto memory = memories_.find(owner);
+        memory != memories_.end() && *set.replicasManager == names::kFieldManager)
+      memory->second.ledger.confirm(set.meta.name, set.size);
+    queue_.add(owner);
     return;
   }
   for (const auto& record : cluster_.rollouts.store.in(*set.meta.space)) {

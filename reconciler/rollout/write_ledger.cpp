@@ -16,16 +16,24 @@ bool WriteLedger::isFor(const RolloutRecord& record) const {
   return uid_ == record.uid && generation_ == record.generation;
 }
 
-void WriteLedger::record(const RolloutView& view, const std::string& replicaSet, Count size) {
-  if (!isFor(*view.record)) entries_.clear();
+void WriteLedger::intend(const RolloutView& view, const std::string& replicaSet, Count size) {
+  if (!isFor(*view.record)) *this = {};
   uid_ = view.record->uid;
   generation_ = view.record->generation;
   const Time now = view.snapshot.now;
   const auto before = std::ranges::find(view.snapshot.replicaSets, replicaSet, &rollout::ReplicaSet::name);
-  const auto [position, first] = entries_.try_emplace(replicaSet);
-  Entry& entry = position->second;
-  const bool overwritten = !first && before->size != entry.size && now < entry.at + kStandBack;
-  entry = {.size = size, .overwritten = overwritten ? entry.overwritten + 1 : 0, .at = now};
+  const auto last = entries_.find(replicaSet);
+  const bool overwritten =
+      last != entries_.end() && before->size != last->second.size && now < last->second.at + kStandBack;
+  intended_[replicaSet] = {
+      .size = size, .overwritten = overwritten ? last->second.overwritten + 1 : 0, .at = now};
+}
+
+void WriteLedger::confirm(const std::string& replicaSet, Count size) {
+  const auto intention = intended_.find(replicaSet);
+  if (intention == intended_.end() || intention->second.size != size) return;
+  entries_[replicaSet] = intention->second;
+  intended_.erase(intention);
 }
 
 std::optional<std::string> WriteLedger::yieldsTo(const RolloutView& view, const rollout::ReplicaSet& set,

@@ -11,7 +11,9 @@ namespace rollscale {
 // Remembers our resizes of one Rollout's ReplicaSets, so that we never trade writes with another controller.
 class WriteLedger {
  public:
-  void record(const RolloutView& view, const std::string& replicaSet, Count size);
+  // A resize counts once it is known to have landed. If its reply is lost, only the watch shows that.
+  void intend(const RolloutView& view, const std::string& replicaSet, Count size);
+  void confirm(const std::string& replicaSet, Count size);
 
   // Who to leave this ReplicaSet to, if anyone. A sidecar writes once for each generation of the Rollout.
   // A standalone operator undoes a stray edit, but stands back for a while after being overwritten three
@@ -35,6 +37,7 @@ class WriteLedger {
   std::string uid_;
   std::int64_t generation_ = 0;
   std::map<std::string, Entry> entries_;
+  std::map<std::string, Entry> intended_;
 };
 
 }  // namespace rollscale

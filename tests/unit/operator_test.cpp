@@ -175,6 +175,24 @@ TEST_F(SimulatedOperator, PreviewWaitsWhileTheActiveWriteFails) {
                                         read("rollouts", "/status/stableRS")));
 }
 
+TEST_F(SimulatedOperator, StandaloneStandsBackFromARivalEvenIfItsRepliesAreLost) {
+  cluster.controller.setRunning(false);
+  for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
+  start(rollout::Mode::Standalone);
+  clock.advance(10s);
+  const std::string set = "web-" + read("rollouts", "/status/stableRS");
+  link.faults.lostReplyRate = 1;
+  requests.clear();
+  for (int round = 0; round < 10; ++round) {
+    cluster.patch("replicasets", {.space = "shop", .name = set}, yaml("spec: {replicas: 4}"), "rival");
+    clock.advance(1s);
+  }
+  // The write that first sized it was overwritten too, which makes three.
+  EXPECT_EQ(countRequests("PATCH /apis/apps/v1/namespaces/shop/replicasets"), 2);
+  clock.advance(5min);
+  EXPECT_EQ(read("replicasets", "/spec/replicas", set), "2");
+}
+
 TEST_F(SimulatedOperator, ASidecarWritesOnceAndSaysToWhomItYields) {
   for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
   start();
