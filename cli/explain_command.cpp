@@ -34,7 +34,15 @@ Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags,
   Fleet fleet(dispatcher, session.loop, session.space, session.members);
   inquiry.wait = [&](const std::function<bool()>& finished) { session.loop.runUntil(finished); };
   focusIfPossible(fleet.home().cluster, inquiry);
-  return inspect(fleet, inquiry);
+  Explanation explanation = inspect(fleet, inquiry);
+  // The explanation is our own arithmetic, so it reads the same when nothing is there to carry it out.
+  for (const AutoscalerPointer& autoscaler : chooseAutoscalers(fleet.home().cluster, inquiry.name)) {
+    if (autoscaler->kind == AutoscalerRecord::Kind::Autoscaler && autoscaler->status.conditions.empty()) {
+      printNote("no operator has acted on Autoscaler " + autoscaler->meta.key().text() +
+                "; one must be running, not as a dry run, and select it");
+    }
+  }
+  return explanation;
 }
 
 }  // namespace

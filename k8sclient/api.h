@@ -34,6 +34,8 @@ struct Response {
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   [[nodiscard]] bool notFound() const { return status == 404; }
   [[nodiscard]] bool conflict() const { return status == 409; }
+  // Of a write that failed.
+  [[nodiscard]] bool mayHaveLanded() const { return status == 0 || status >= 500; }
   // The failure in words. For a 403, the server's own message names the missing RBAC rule.
   [[nodiscard]] std::string problem() const;
 };

@@ -17,18 +17,6 @@ bool isSettled(const Cluster& cluster) {
   });
 }
 
-std::vector<AutoscalerPointer> chooseAutoscalers(Cluster& cluster, const std::string& name) {
-  std::vector<AutoscalerPointer> chosen;
-  for (const auto* store : {&cluster.autoscalers.store, &cluster.hpas.store}) {
-    for (const AutoscalerPointer& each : store->all()) {
-      if (name.empty() || each->meta.name == name ||
-          std::ranges::find(each->pools, name, &pools::Pool::targetName) != each->pools.end())
-        chosen.push_back(each);
-    }
-  }
-  return chosen;
-}
-
 std::vector<RolloutView> viewRollouts(Cluster& cluster, const Inquiry& inquiry,
                                       const std::vector<AutoscalerPointer>& autoscalers) {
   std::set<k8s::Key> targets;
@@ -54,6 +42,18 @@ void appendSection(const Lines& section, Lines& text) {
 }
 
 }  // namespace
+
+std::vector<AutoscalerPointer> chooseAutoscalers(Cluster& cluster, const std::string& name) {
+  std::vector<AutoscalerPointer> chosen;
+  for (const auto* store : {&cluster.autoscalers.store, &cluster.hpas.store}) {
+    for (const AutoscalerPointer& each : store->all()) {
+      if (name.empty() || each->meta.name == name ||
+          std::ranges::find(each->pools, name, &pools::Pool::targetName) != each->pools.end())
+        chosen.push_back(each);
+    }
+  }
+  return chosen;
+}
 
 void focusIfPossible(Cluster& cluster, const Inquiry& inquiry) {
   if (inquiry.name.empty() || cluster.scope().empty()) return;

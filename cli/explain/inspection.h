@@ -9,7 +9,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "k8sclient/manifest.h"
-#include "reconciler/autoscaler/fleet.h"
+#include "reconciler/autoscaler/evidence.h"
 
 namespace rollscale::cli {
 
@@ -32,6 +32,8 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry);
 // The same for files, which are served to the operator's own code by an API server in memory.
 Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFlags& scope, Inquiry inquiry,
                          Time now);
+// Those with this name or a target of this name; all for no name.
+std::vector<AutoscalerPointer> chooseAutoscalers(Cluster& cluster, const std::string& name);
 // One Rollout can be explained without reading all of its namespace. Call this before inspect().
 void focusIfPossible(Cluster& cluster, const Inquiry& inquiry);
 

@@ -24,6 +24,7 @@ spec:
         - {name: Desired, type: integer, jsonPath: .status.desiredReplicas}
         - {name: Observing, type: string, jsonPath: '.status.conditions[?(@.type=="Observing")].reason'}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Other, type: integer, jsonPath: .status.otherDesiredReplicas, priority: 1}
         - {name: Reason, type: string, jsonPath: .status.reason, priority: 1}
       schema:
         openAPIV3Schema:

@@ -190,7 +190,7 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
         [self = shared_from_this(), scalables = target.scalables, version = target.version,
          done = std::move(done)](const k8s::Response& response) {
           if (scalables) absorbScale(*scalables, response);
-          if (response.ok() || response.status == 0) self->state_.writtenVersion = version + 1;
+          if (response.ok() || response.mayHaveLanded()) self->state_.writtenVersion = version + 1;
           done(response);
         });
   }
@@ -208,7 +208,7 @@ class AutoscalerReconciler::Pass : public std::enable_shared_from_this<Pass> {
     } else {
       failure_ = response.problem();
       // With no answer the write may have landed, so the next must still keep its distance.
-      if (response.status == 0 || response.status >= 500) state_.memory.history.lastWrite = clock_.now();
+      if (response.mayHaveLanded()) state_.memory.history.lastWrite = clock_.now();
     }
     if (--outstanding_ > 0) return;
     if (!scaled_.empty()) {

@@ -98,7 +98,10 @@ class RolloutReconciler::Pass : public std::enable_shared_from_this<Pass> {
   }
 
   // Taking pods or traffic from one ReplicaSet trusts what we know of the others, so that must be fresh.
-  [[nodiscard]] bool restsOnOthers() const {
+  // So must the room that is left for surge, if we may have used some without knowing.
+  bool restsOnOthers() {
+    if (memory().cacheInDoubt) return true;
+
     const auto inUse =
         std::ranges::count_if(view_.snapshot.replicaSets, [](const auto& set) { return set.size > 0; });
     return std::ranges::any_of(writes_, [&](const Write& write) {
@@ -117,6 +120,7 @@ class RolloutReconciler::Pass : public std::enable_shared_from_this<Pass> {
 
   void onReplicaSets(const k8s::Response& response) {
     const k8s::ParsedJson list = parseReply(response);
+    memory().cacheInDoubt = false;
     listed_.emplace();
     for (const k8s::Field& item : list["items"].items()) {
       if (cluster_.replicaSets.absorb(item)) listed_->insert(item["metadata"]["name"].text());
@@ -212,6 +216,7 @@ class RolloutReconciler::Pass : public std::enable_shared_from_this<Pass> {
   void onWritten(const k8s::Response& response) {
     const Write& write = writes_[next_++];
     if (!response.ok()) {
+      memory().cacheInDoubt |= response.mayHaveLanded();
       const bool raced = response.conflict() || response.notFound();
       const std::string problem = raced ? "" : "cannot " + write.description + ": " + response.problem();
       if (!raced && response.status != 0 && isNews(problem))

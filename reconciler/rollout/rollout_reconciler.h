@@ -25,6 +25,7 @@ class RolloutReconciler {
     std::string lastNotice;  // so that a state that lasts is reported once
     std::optional<Duration> scaledAt;
     k8s::Handle statusRetry;
+    bool cacheInDoubt = false;  // a write may have landed that it does not show
     bool statusInFlight = false;
     bool yielded = false;
   };

@@ -55,8 +55,10 @@ TEST_F(Autoscaling, AMetricRisesThenTheScaleThenActiveThenPreview) {
   shareLoad(100, std::string(names::kHashLabel), active);
   admin().create(
       autoscalerObject("Autoscaler", key(), "Rollout", "maxReplicas: 10, " + utilizationYaml("cpu", 50)));
+  EXPECT_THAT(cli({"explain", "web"}).err, HasSubstr("no operator has acted on Autoscaler"));
   const Process& process = startOperator("sidecar");
   ASSERT_TRUE(eventually([&] { return conditionReason("ScalingActive") == "ValidMetricFound"; }));
+  EXPECT_EQ(cli({"explain", "web"}).err, "");
   const k8s::Version before = recorder().latest();
   shareLoad(170, std::string(names::kHashLabel), active);
   ASSERT_TRUE(reaches({4, 4}));

@@ -193,6 +193,23 @@ TEST_F(SimulatedOperator, StandaloneStandsBackFromARivalEvenIfItsRepliesAreLost)
   EXPECT_EQ(read("replicasets", "/spec/replicas", set), "2");
 }
 
+TEST_F(SimulatedOperator, AfterALostReplyTheReplicaSetsAreReadAgain) {
+  for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
+  start();
+  cluster.controller.setRunning(false);
+  const auto listsWhileScalingTo = [&](int replicas) {
+    requests.clear();
+    cluster.patch("rollouts", key, {{"spec", {{"replicas", replicas}}}});
+    clock.advance(1s);
+    return countRequests("replicasets?");
+  };
+  link.faults.lostReplyRate = 1;
+  EXPECT_EQ(listsWhileScalingTo(3), 0);
+  link.faults.lostReplyRate = 0;
+  EXPECT_EQ(listsWhileScalingTo(4), 1);
+  EXPECT_EQ(listsWhileScalingTo(5), 0);
+}
+
 TEST_F(SimulatedOperator, ASidecarWritesOnceAndSaysToWhomItYields) {
   for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
   start();
