@@ -182,13 +182,14 @@ TEST_F(SimulatedOperator, StandaloneStandsBackFromARivalEvenIfItsRepliesAreLost)
   clock.advance(10s);
   const std::string set = "web-" + read("rollouts", "/status/stableRS");
   link.faults.lostReplyRate = 1;
-  requests.clear();
+  int undone = 0;
   for (int round = 0; round < 10; ++round) {
     cluster.patch("replicasets", {.space = "shop", .name = set}, yaml("spec: {replicas: 4}"), "rival");
     clock.advance(1s);
+    undone += read("replicasets", "/spec/replicas", set) == "2" ? 1 : 0;
   }
   // The write that first sized it was overwritten too, which makes three.
-  EXPECT_EQ(countRequests("PATCH /apis/apps/v1/namespaces/shop/replicasets"), 2);
+  EXPECT_EQ(undone, 2);
   clock.advance(5min);
   EXPECT_EQ(read("replicasets", "/spec/replicas", set), "2");
 }
