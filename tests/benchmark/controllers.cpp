@@ -128,9 +128,8 @@ class Contest {
       fleet_.awaitScrape();
       testing::sleepFor(Duration(15000) * run / contender.runs);
       std::unique_ptr<Process> process = contender.start();
-      // The HPA controller first looks at an HPA after one period. The window then starts clear of any
-      // scrape.
-      testing::sleepFor(20s);
+      testing::sleepFor(std::chrono::seconds(settings_.warmUpSeconds));
+      // The window starts clear of any scrape.
       fleet_.awaitScrape();
       testing::sleepFor(7s);
       measureSteadyState(contender.name, *process);

@@ -19,6 +19,7 @@ struct Settings {
   std::size_t otherPods = 0;  // that no Rollout owns
   std::string metric = "resource";
   double jitterSeconds = 1;
+  int warmUpSeconds = 20;  // the HPA controller first looks at an HPA after one period
   int runs = 3;
   int runsAtDefaults = 3;
   bool distribute = true;

@@ -19,6 +19,7 @@ int runBenchmark(int argc, char** argv) {
   app.add_option("--other-pods", settings.otherPods, "Pods that belong to no Rollout");
   app.add_option("--metric", settings.metric)->check(CLI::IsMember({"resource", "custom", "external"}));
   app.add_option("--jitter", settings.jitterSeconds, "Seconds by which a scrape may be early or late");
+  app.add_option("--warm-up", settings.warmUpSeconds, "Seconds from a start to the steady state");
   app.add_option("--runs", settings.runs);
   app.add_option("--runs-at-defaults", settings.runsAtDefaults, "For the untuned peers, which are slow");
   app.add_option("--only", settings.only, "Only these contenders or groups of commands")
