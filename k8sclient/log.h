@@ -8,7 +8,7 @@
 // A thin face on spdlog, which is slow to compile and does not escape what it writes.
 namespace rollscale::k8s {
 
-enum class LogLevel : std::uint8_t { Debug, Info, Warning, Off };
+enum class LogLevel : std::uint8_t { Info, Warning, Off };
 enum class LogFormat : std::uint8_t { Text, Json };
 
 // Nothing is logged until this is called. Logs go to standard error, one line each.
@@ -16,11 +16,6 @@ void configureLogging(LogLevel level, LogFormat format);
 void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments);
 // Replaces control characters, so that text from a cluster cannot forge a line or drive a terminal.
 std::string printable(std::string_view text);
-
-template <typename... Arguments>
-void logDebug(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  writeLog(LogLevel::Debug, format, fmt::make_format_args(arguments...));
-}
 
 template <typename... Arguments>
 void logInfo(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
