@@ -30,12 +30,13 @@ struct Response {
   int status = 0;    // 0: no answer came, though a write may still have been applied
   std::string body;  // with status 0, what went wrong
   std::optional<Duration> retryAfter;
+  bool unsent = false;  // its time ran out while it waited for its turn
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   [[nodiscard]] bool notFound() const { return status == 404; }
   [[nodiscard]] bool conflict() const { return status == 409; }
   // Of a write that failed.
-  [[nodiscard]] bool mayHaveLanded() const { return status == 0 || status >= 500; }
+  [[nodiscard]] bool mayHaveLanded() const { return !unsent && (status == 0 || status >= 500); }
   // The failure in words. For a 403, the server's own message names the missing RBAC rule.
   [[nodiscard]] std::string problem() const;
 };

@@ -9,6 +9,8 @@ constexpr std::size_t kUrgentInFlight = 16;
 constexpr std::size_t kOtherInFlight = 6;
 // This many urgent requests at once are a burst, in which the server has no time to spare.
 constexpr std::size_t kBurstInFlight = 4;
+// Cutting a request short costs its connection, and leaves a write's outcome unknown.
+constexpr Duration kLeastFlightTime = std::chrono::seconds(2);
 constexpr int kMaxAttempts = 10;
 
 }  // namespace
@@ -57,8 +59,11 @@ void Dispatcher::start(Job job) {
   Request request = job.request;
   // Nobody waits for background work, so it is never too late for it.
   if (request.lane == kBackgroundLane) job.deadline = clock_.uptime() + request.timeout;
-  request.timeout = job.deadline - clock_.uptime();
-  server_.send(std::move(request), [this, job = std::move(job)](Response response) mutable {
+  const Duration left = job.deadline - clock_.uptime();
+  const bool late = left <= Duration::zero();
+  request.timeout = late ? left : std::max(left, std::min(request.timeout, kLeastFlightTime));
+  server_.send(std::move(request), [this, late, job = std::move(job)](Response response) mutable {
+    response.unsent = late;
     finish(std::move(job), std::move(response));
   });
 }

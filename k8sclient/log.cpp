@@ -21,8 +21,7 @@ Destination& logDestination() {
 }
 
 spdlog::level::level_enum spdlogLevel(LogLevel level) {
-  constexpr std::array kLevels{ spdlog::level::info, spdlog::level::warn,
-                               spdlog::level::off};
+  constexpr std::array kLevels{spdlog::level::info, spdlog::level::warn, spdlog::level::off};
   return kLevels.at(static_cast<std::size_t>(level));
 }
 

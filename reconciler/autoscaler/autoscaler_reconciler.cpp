@@ -397,10 +397,17 @@ void AutoscalerReconciler::begin(const k8s::Key& key, k8s::WorkQueue::Finish fin
     state.writtenVersion = 0;
     state.loadingSince = now;
   }
-  if (state.loadingSince && now < *state.loadingSince + kLoadingPatience && !autoscaler->fault &&
-      isLoading(fleet_, *autoscaler)) {
-    finish(k8s::Done{cluster_.clock.now() + (*state.loadingSince + kLoadingPatience - now)});
-    return;
+  if (state.loadingSince && !autoscaler->fault) {
+    const Duration patience = *state.loadingSince + kLoadingPatience - now;
+    if (patience > Duration::zero() && isLoading(fleet_, *autoscaler)) {
+      finish(k8s::Done{cluster_.clock.now() + patience});
+      return;
+    }
+    // A large cluster takes longer than that to list, which is no fault to report. A list that fails is one.
+    if (std::ranges::all_of(findTargets(fleet_, *autoscaler), &Target::loading)) {
+      finish(k8s::Done{});
+      return;
+    }
   }
   state.loadingSince.reset();
   std::make_shared<Pass>(*this, autoscaler, state, std::move(finish))->start();

@@ -140,6 +140,18 @@ TEST_F(SimulatedOperator, AnHpaThatHasNotAnsweredYetIsNotDisagreedWith) {
   EXPECT_EQ(read("autoscalers", "/status/otherDesiredReplicas"), "3");
 }
 
+TEST_F(SimulatedOperator, ASlowFirstListIsNotReportedAsAFault) {
+  for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
+  create(autoscalerObject("Autoscaler", key, "Rollout", "maxReplicas: 4"));
+  link.faults.latency = 7s;
+  start();
+  clock.advance(40s);
+  EXPECT_EQ(countRequests("/events"), 0);
+  link.faults.latency = 1ms;
+  clock.advance(1min);
+  EXPECT_EQ(read("autoscalers", "/status/conditions/1/reason"), "ValidMetricFound");
+}
+
 TEST_F(SimulatedOperator, TwoAutoscalersOfTheSamePodsAreAmbiguous) {
   for (const char* name : {"web", "twin"}) {
     boost::json::value deployment = deploymentObject(key, 1);

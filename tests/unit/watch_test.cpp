@@ -165,6 +165,24 @@ TEST(Dispatching, HoldsEventsUntilABurstOfWritesIsOver) {
   EXPECT_THAT(server.path(), HasSubstr("events"));
 }
 
+TEST(Dispatching, ALateRequestIsEitherGivenTimeOrKnownNotToHaveLanded) {
+  sim::VirtualClock clock{Time{}};
+  ScriptedApi server;
+  Dispatcher dispatcher(server, clock);
+  std::vector<bool> mayHaveLanded;
+  for (int write = 0; write < 18; ++write)
+    dispatcher.send({.timeout = 10s},
+                    [&](const Response& response) { mayHaveLanded.push_back(response.mayHaveLanded()); });
+  clock.advance(9999ms);
+  server.calls[0].done({});
+  EXPECT_EQ(server.calls.at(16).request.timeout, 2s);
+  clock.advance(1ms);
+  server.calls[1].done({});
+  EXPECT_EQ(server.calls.at(17).request.timeout, 0s);
+  server.calls[17].done({});
+  EXPECT_EQ(mayHaveLanded, (std::vector{true, true, false}));
+}
+
 TEST(Leases, ALeaderThatCannotRenewStopsBeforeAnotherStarts) {
   sim::VirtualClock clock{Time{}};
   sim::ApiServer server(clock);
