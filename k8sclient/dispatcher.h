@@ -10,7 +10,7 @@ namespace rollscale::k8s {
 
 // Bounds how many requests are in flight in each lane, holds the background lane while the urgent one is
 // busy, and pauses a lane for as long as the server's Retry-After asks. A request's timeout includes its
-// wait.
+// wait, but one that is sent at the last moment still gets time for an answer.
 class Dispatcher final : public Api {
  public:
   Dispatcher(Api& server, Clock& clock) : server_(server), clock_(clock) {}
