@@ -13,6 +13,7 @@ inline constexpr std::string_view kControllerAnnotation = "rollscale.dev/control
 inline constexpr std::string_view kSimulatedCpuAnnotation = "rollscale.dev/simulated-cpu";
 
 inline constexpr std::string_view kHashLabel = "rollouts-pod-template-hash";
+inline constexpr std::string_view kDeploymentHashLabel = "pod-template-hash";
 inline constexpr std::string_view kInstanceLabel = "argo-rollouts.argoproj.io/controller-instance-id";
 inline constexpr std::string_view kStampAnnotation = "rollout.argoproj.io/desired-replicas";
 inline constexpr std::string_view kRevisionAnnotation = "rollout.argoproj.io/revision";

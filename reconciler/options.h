@@ -14,6 +14,8 @@ struct Options {
   k8s::Selector selector;
   std::string instanceId;
   bool dryRun = false;
+  // Off when simulating the HPA controller, which keeps to its own period whenever samples arrive.
+  bool followsScrapes = true;
   // Another team's strategy goes here.
   std::function<rollout::Plan(const rollout::Snapshot&, rollout::Mode)> planner = rollout::plan;
   std::function<bool()> leading = [] { return true; };

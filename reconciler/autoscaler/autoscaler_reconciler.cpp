@@ -329,7 +329,7 @@ AutoscalerReconciler::AutoscalerReconciler(Fleet& fleet, k8s::EventRecorder& eve
       // All passes must start together for their queries to be batched. The dispatcher bounds the requests.
       queue_(cluster_.clock, "Autoscaler", std::numeric_limits<std::size_t>::max(),
              [this](const k8s::Key& key, k8s::WorkQueue::Finish finish) { begin(key, std::move(finish)); }),
-      pacer_(cluster_, fleet.home().metrics, [this] { reconcileAll(); }) {
+      pacer_(cluster_, fleet.home().metrics, options.followsScrapes, [this] { reconcileAll(); }) {
   cluster_.autoscalers.store.observe(
       [this](const auto* before, const auto* after) { onAutoscaler(before, after); });
   fleet.listen({.onLearned =

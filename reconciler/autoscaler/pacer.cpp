@@ -16,10 +16,10 @@ constexpr int kMaxUnchanged = 90;
 
 }  // namespace
 
-Pacer::Pacer(Cluster& cluster, const MetricsClient& metrics, std::function<void()> tick)
+Pacer::Pacer(Cluster& cluster, const MetricsClient& metrics, bool followsScrapes, std::function<void()> tick)
     : cluster_(cluster), metrics_(metrics), tick_(std::move(tick)) {
   tickAfter(kTickPeriod);
-  probeAfter(kPatientProbe);
+  if (followsScrapes) probeAfter(kPatientProbe);
 }
 
 void Pacer::tickAfter(Duration delay) {

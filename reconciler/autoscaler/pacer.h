@@ -11,7 +11,7 @@ namespace rollscale {
 // metrics-server publishes a whole scrape at once, so asking after one pod shows when there is news of all.
 class Pacer {
  public:
-  Pacer(Cluster& cluster, const MetricsClient& metrics, std::function<void()> tick);
+  Pacer(Cluster& cluster, const MetricsClient& metrics, bool followsScrapes, std::function<void()> tick);
 
  private:
   void tickAfter(Duration delay);

@@ -19,19 +19,6 @@ std::optional<Duration> secondsOf(const Field& field) {
   return seconds ? std::optional<Duration>(std::chrono::seconds(*seconds)) : std::nullopt;
 }
 
-rollout::IntOrPercent decodeIntOrPercent(const Field& field) {
-  if (!field) return {};
-  if (!field.isText()) return {.value = field.integer().value_or(0), .percent = false};
-  const std::string text = field.text();
-  std::int32_t value = -1;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const std::string_view unit(end, text.data() + text.size());
-  if (error != std::errc() || value < 0 || (unit != "%" && !unit.empty())) {
-    field.fail("expected a number of pods or a percentage such as 25%, found \"" + text + "\"");
-  }
-  return {.value = value, .percent = !unit.empty()};
-}
-
 rollout::Step decodeStep(const Field& step, Count maxWeight) {
   step.allowOnly({"setWeight", "pause", "setCanaryScale", "analysis", "experiment", "setHeaderRoute",
                   "setMirrorRoute", "plugin"});
@@ -78,7 +65,10 @@ void decodeCanary(const Field& fields, rollout::Spec& spec) {
     canary.routing.emplace();
     canary.routing = {.maxWeight = routing["maxTrafficWeight"].integer(1).value_or(100),
                       .dynamicStableScale = fields["dynamicStableScale"].flag(),
-                      .minPodsPerReplicaSet = fields["minPodsPerReplicaSet"].integer().value_or(0)};
+                      .minPodsPerReplicaSet = fields["minPodsPerReplicaSet"].integer().value_or(0),
+                      .namesRouter = std::ranges::any_of(routing.members(), [](const auto& member) {
+                        return member.second && member.first != "maxTrafficWeight" && member.first != "managedRoutes";
+                      })};
   }
   noteArgoOnly(fields, "spec.strategy.canary",
                {"stableService", "canaryService", "steps", "maxSurge", "maxUnavailable",
@@ -194,6 +184,19 @@ void decodeStatusManagers(const Field& metadata, RolloutRecord& record) {
 }
 
 }  // namespace
+
+rollout::IntOrPercent decodeIntOrPercent(const Field& field) {
+  if (!field) return {};
+  if (!field.isText()) return {.value = field.integer().value_or(0), .percent = false};
+  const std::string text = field.text();
+  std::int32_t value = -1;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const std::string_view unit(end, text.data() + text.size());
+  if (error != std::errc() || value < 0 || (unit != "%" && !unit.empty())) {
+    field.fail("expected a number of pods or a percentage such as 25%, found \"" + text + "\"");
+  }
+  return {.value = value, .percent = !unit.empty()};
+}
 
 RolloutRecord decodeRollout(const Field& object) {
   const Field metadata = object["metadata"];

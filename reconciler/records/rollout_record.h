@@ -50,5 +50,7 @@ struct RolloutRecord {
 };
 
 RolloutRecord decodeRollout(const k8s::Field& object);
+// maxSurge or maxUnavailable. An absent one is 25%.
+rollout::IntOrPercent decodeIntOrPercent(const k8s::Field& field);
 
 }  // namespace rollscale

@@ -7,8 +7,9 @@
 namespace rollscale {
 namespace {
 
+// On a full promotion Argo can record weights such as 200 and -100, which mean all and none.
 rollout::Destination decodeDestination(const k8s::Field& destination) {
-  return {.weight = destination["weight"].integer().value_or(0),
+  return {.weight = std::max<Count>(destination["weight"].integer(-kMaxCount).value_or(0), 0),
           .hash = destination["podTemplateHash"].text()};
 }
 
@@ -57,7 +58,8 @@ rollout::Status decodeRolloutStatus(const k8s::Field& status) {
   };
   if (const k8s::Field weights = status["canary"]["weights"]) {
     decoded.weights = {.canary = decodeDestination(weights["canary"]),
-                       .stable = decodeDestination(weights["stable"])};
+                       .stable = decodeDestination(weights["stable"]),
+ .unverified = !weights["verified"].flag(true)};
   }
   for (const k8s::Field& pause : status["pauseConditions"].items()) {
     decoded.pauses.push_back(

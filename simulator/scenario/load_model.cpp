@@ -3,11 +3,8 @@
 #include <cmath>
 
 #include "k8sclient/timestamp.h"
+#include "reconciler/names.h"
 #include "strategies/autoscaling/arithmetic.h"
-#include "strategies/autoscaling/requests.h"
-#include "strategies/autoscaling/revisions.h"
-#include "strategies/rollout/facts.h"
-#include "strategies/rollout/reasons.h"
 
 namespace rollscale::sim {
 namespace {
@@ -27,57 +24,59 @@ std::int64_t wholeAmount(double amount) {
   return std::llround(std::min(amount, 9e15));
 }
 
+// The mean over a sample's window of what fades evenly from the pod's start.
+double warmUpCpuOf(const PodCosts& costs, Duration age, Duration window) {
+  if (costs.warmUp == Duration::zero()) return 0;
+  const auto stillToBurn = [&](Duration at) { return std::pow(std::max(secondsIn(costs.warmUp - at), 0.0), 2); };
+  return costs.warmUpCpu * (stillToBurn(age - window) - stillToBurn(age)) /
+         (2 * secondsIn(costs.warmUp) * secondsIn(window));
+}
+
 }  // namespace
 
-void LoadModel::updateRouting(std::size_t pool, Time now) {
-  const Placement& placement = placements_[pool];
-  Routing& routing = routes_[pool];
-  const k8s::Version version = placement.cluster->server.store.version();
-  const auto view = std::exchange(routing.seenAt, version) == version || placement.plural != "rollouts"
-                        ? std::nullopt
-                        : placement.cluster->mirror.view(placement.key);
-  if (view) {
-    routing.roles.clear();
-    for (const rollout::Sizing& sizing : sizeReplicaSets(view->snapshot))
-      routing.roles[sizing.set->name] = nameOf(sizing.role);
-    Shares shares;
-    for (const autoscaling::Revision& revision : autoscaling::revisionsOf(view->snapshot)) {
-      if (revision.trafficShare) shares[revision.name] = *revision.trafficShare;
-    }
-    if (shares.size() == 1 && rollout::canaryOf(view->snapshot) && !rollout::routingOf(view->snapshot))
-      shares.clear();
-    if (routing.history.empty() || routing.history.back().second != shares)
-      routing.history.emplace_back(now, std::move(shares));
+LoadModel::LoadModel(const Scenario& scenario, const std::vector<Placement>& placements,
+                     const autoscaling::Policy& policy)
+    : scenario_(scenario), policy_(policy) {
+  for (const Placement& placement : placements) routers_.emplace_back(placement, scenario.routerDelay);
+}
+
+LoadModel::Slots& LoadModel::slotsOf(const Group& group) {
+  Slots& slots = slots_[group.set];
+  while (slots.slots.size() < group.set->pods.size()) {
+    const Chance luck = Chance(scenario_.seed)
+                            .of(group.placement->pool)
+                            .of(revisionNameOf(*group.set->owner))
+                            .of(slots.slots.size());
+    slots.slots.push_back({.luck = luck, .pull = luck.of("skew").logNormal(group.costs->skew)});
   }
-  while (routing.history.size() > 1 && routing.history[1].first + scenario_.routerDelay <= now)
-    routing.history.pop_front();
+  return slots;
 }
 
 // Shares are relative for now. Traffic for a ReplicaSet with no ready pod goes to the rest.
-void LoadModel::addGroups(std::size_t pool) {
-  const Placement& placement = placements_[pool];
-  const Routing& routing = routes_[pool];
-  const Shares none;
-  const Shares& shares = routing.history.empty() ? none : routing.history.front().second;
+void LoadModel::addGroups(const Router& router) {
+  const Router::Weights& weights = router.weights();
   const std::size_t first = groups_.size();
   double total = 0;
   double servingPods = 0;
-  for (const auto& [name, set] : placement.cluster->pods.sets()) {
-    const auto role = routing.roles.find(name.second.name);
-    const bool ours = placement.plural == "rollouts"
-                          ? role != routing.roles.end() && name.first == "replicasets"
-                          : name == PodController::Name(placement.plural, placement.key);
-    if (!ours || set.pods.empty()) continue;
-    const auto share = shares.find(name.second.name);
-    const double ready = real(set.readyPods());
-    const double routed = share == shares.end() || ready == 0 ? 0 : share->second;
-    groups_.push_back({.placement = &placement,
-                       .set = &set,
-                       .costs = &scenario_.costs.at(revisionNameOf(*set.owner)),
-                       .role = role == routing.roles.end() ? "" : role->second,
-                       .trafficShare = shares.empty() ? ready : routed});
-    total += groups_.back().trafficShare;
-    servingPods += shares.empty() ? ready : routed * ready;
+  double allWeight = 0;
+  for (const auto& [hash, weight] : weights) allWeight += weight;
+  for (const auto& [name, set] : router.placement().cluster->pods.sets()) {
+    const auto role = router.roles().find(name);
+    if (role == router.roles().end() || set.pods.empty()) continue;
+    Group& group = groups_.emplace_back(Group{.placement = &router.placement(),
+                                              .set = &set,
+                                              .costs = &scenario_.costs.at(revisionNameOf(*set.owner)),
+                                              .role = role->second});
+    Slots& slots = slotsOf(group);
+    slots.readyPull = 0;
+    for (std::size_t index = 0; index < set.pods.size(); ++index)
+      slots.readyPull += set.pods[index].ready ? slots.slots[index].pull : 0;
+    const std::string* hash = k8s::findLabel(set.labels, names::kHashLabel);
+    const auto weight = hash ? weights.find(*hash) : weights.end();
+    const double routed = weight == weights.end() || slots.readyPull == 0 ? 0 : weight->second / allWeight;
+    group.trafficShare = weights.empty() ? slots.readyPull : routed;
+    total += group.trafficShare;
+    servingPods += weights.empty() ? slots.readyPull : routed * slots.readyPull;
   }
   // Pools share the load by their numbers of serving pods.
   for (std::size_t index = first; index < groups_.size() && total > 0; ++index)
@@ -86,34 +85,42 @@ void LoadModel::addGroups(std::size_t pool) {
 
 const std::vector<Group>& LoadModel::serve(double load, double previewLoad, Time now, Duration elapsed) {
   groups_.clear();
-  for (std::size_t pool = 0; pool < placements_.size(); ++pool) {
-    updateRouting(pool, now);
-    addGroups(pool);
+  for (Router& router : routers_) {
+    router.update(now);
+    addGroups(router);
   }
+  metered_ += elapsed;
   double total = 0;
   for (const Group& group : groups_) total += group.trafficShare;
   for (Group& group : groups_) {
     group.trafficShare = total > 0 ? group.trafficShare / total : 0;
-    const double extra = group.role == "canary" || group.role == "preview" ? previewLoad : 0;
     const double ready = real(group.set->readyPods());
-    group.requestsPerPod = ready > 0 ? ((load * group.trafficShare) + extra) / ready : 0;
-    Meter& meter = meters_[group.set];
-    meter.requestSeconds += group.requestsPerPod * secondsIn(elapsed);
-    meter.seconds += secondsIn(elapsed);
+    if (ready == 0) continue;
+    const double requests =
+        (load * group.trafficShare) + (group.role == "canary" || group.role == "preview" ? previewLoad : 0);
+    group.requestsPerPod = requests / ready;
+    group.cpu = group.costs->idleCpu + (group.costs->cpuPerRequest * group.requestsPerPod);
+    Slots& slots = slotsOf(group);
+    for (std::size_t index = 0; index < group.set->pods.size(); ++index) {
+      const SimulatedPod& pod = group.set->pods[index];
+      if (!pod.ready) continue;
+      Slot& slot = slots.slots[index];
+      slot.requestSeconds += requests * slot.pull / slots.readyPull * secondsIn(elapsed);
+      group.memory += memoryOf(pod, *group.costs, group.requestsPerPod, now) / ready;
+    }
   }
   return groups_;
 }
 
-void LoadModel::report(const Group& group, const SimulatedPod& pod, Time now, const std::string& timestamp) {
-  const Meter& meter = meters_[group.set];
+void LoadModel::report(const Group& group, const SimulatedPod& pod, const Slot& slot, Time now,
+                       const std::string& timestamp) {
   const PodCosts& costs = *group.costs;
-  const double starting = std::clamp(
-      secondsIn(pod.readyAt - now + scenario_.scrapeInterval) / secondsIn(scenario_.scrapeInterval), 0.0,
-      1.0);
-  const double requests =
-      (starting > 0 || meter.seconds == 0 ? group.requestsPerPod : meter.requestSeconds / meter.seconds) *
-      (1 - starting);
-  const double cpu = costs.idleCpu + (costs.cpuPerRequest * requests) + (costs.startUpCpu * starting);
+  const Duration window = scenario_.scrapeInterval;
+  const double starting = std::clamp(secondsIn(pod.readyAt - now + window) / secondsIn(window), 0.0, 1.0);
+  const double requests = slot.requestSeconds / secondsIn(metered_);
+  const double cpu = (costs.idleCpu + (costs.cpuPerRequest * requests) + (costs.startUpCpu * starting) +
+                      warmUpCpuOf(costs, now - pod.created, window)) *
+                     slot.luck.of(scrapes_).logNormal(costs.noise);
   const k8s::Key key{.space = group.placement->key.space, .name = pod.name};
   MetricsServer& metrics = group.placement->cluster->server.metrics;
   const auto& containers = group.set->requests.containers;
@@ -139,22 +146,28 @@ void LoadModel::report(const Group& group, const SimulatedPod& pod, Time now, co
 void LoadModel::scrape(Time now, double load) {
   const std::string timestamp = k8s::formatTime(now);
   std::map<MetricsServer*, double> loadByCluster;
-  for (const Placement& placement : placements_) {
-    MetricsServer& metrics = placement.cluster->server.metrics;
+  for (const Router& router : routers_) {
+    MetricsServer& metrics = router.placement().cluster->server.metrics;
     metrics = {.down = metrics.down};
     loadByCluster[&metrics] = 0;
   }
   for (const Group& group : groups_) {
     loadByCluster[&group.placement->cluster->server.metrics] += load * group.trafficShare;
-    for (const SimulatedPod& pod : group.set->pods) {
-      if (pod.created + scenario_.scrapeInterval <= now) report(group, pod, now, timestamp);
+    const Slots& slots = slotsOf(group);
+    for (std::size_t index = 0; index < group.set->pods.size(); ++index) {
+      const SimulatedPod& pod = group.set->pods[index];
+      if (pod.created + scenario_.scrapeInterval <= now) report(group, pod, slots.slots[index], now, timestamp);
     }
   }
-  meters_.clear();
+  for (auto& [set, slots] : slots_) {
+    for (Slot& slot : slots.slots) slot.requestSeconds = 0;
+  }
+  metered_ = {};
+  ++scrapes_;
   for (const auto& [metrics, part] : loadByCluster) {
     for (const autoscaling::Metric& metric : policy_.metrics) {
       if (metric.isPerPod()) continue;
-      const k8s::Key object{.space = placements_[0].key.space, .name = metric.object.name};
+      const k8s::Key object{.space = routers_[0].placement().key.space, .name = metric.object.name};
       MetricsServer::Item item{
           .json = metricValueJson(object, metric.name,
                                   wholeAmount((loadByCluster.size() == 1 ? load : part) * 1000), timestamp)};
@@ -168,25 +181,6 @@ void LoadModel::scrape(Time now, double load) {
       }
     }
   }
-}
-
-std::optional<double> ratioOf(const Group& group, const autoscaling::Metric& metric,
-                              const autoscaling::Policy& policy, Time now) {
-  const auto firstReady = std::ranges::find(group.set->pods, true, &SimulatedPod::ready);
-  if (firstReady == group.set->pods.end() || metric.type == autoscaling::TargetType::Value)
-    return std::nullopt;
-  double usage = group.requestsPerPod * 1000;
-  if (metric.isResource() && metric.name == "cpu") {
-    usage = group.costs->idleCpu + (group.costs->cpuPerRequest * group.requestsPerPod);
-  } else if (metric.isResource()) {
-    usage = 0;
-    for (const SimulatedPod& pod : group.set->pods)
-      usage += pod.ready ? memoryOf(pod, *group.costs, group.requestsPerPod, now) * 1000 : 0;
-    usage /= real(group.set->readyPods());
-  }
-  if (metric.type == autoscaling::TargetType::AverageValue) return usage / real(metric.target);
-  const autoscaling::Milli request = requestOf({.requests = &group.set->requests}, metric, policy).amount;
-  return request > 0 ? std::optional(usage * 100 / real(request) / real(metric.target)) : std::nullopt;
 }
 
 }  // namespace rollscale::sim

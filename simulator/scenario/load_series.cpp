@@ -63,13 +63,8 @@ std::optional<Duration> parseMoment(std::string text) {
   if (const auto duration = k8s::parseDuration(text)) return duration;
   if (text.find(':') == 1) text.insert(0, "0");
   if (text.find(':') == 2) text.insert(0, "1970-01-01 ");
-  if (text.size() < 16) return std::nullopt;
-  if (text[4] == '/' && text[7] == '/') text[4] = text[7] = '-';
-  text[10] = 'T';
-  for (const char* ending : {"", "Z", ":00Z"}) {
-    if (const auto time = k8s::parseTime(text + ending)) return time->time_since_epoch();
-  }
-  return std::nullopt;
+  const std::optional<Time> time = parseDateTime(text);
+  return time ? std::optional(time->time_since_epoch()) : std::nullopt;
 }
 
 class SeriesReader {
@@ -197,6 +192,17 @@ class SeriesReader {
 };
 
 }  // namespace
+
+std::optional<Time> parseDateTime(std::string text) {
+  if (text.size() == 10) text += " 00:00";
+  if (text.size() < 16) return std::nullopt;
+  if (text[4] == '/' && text[7] == '/') text[4] = text[7] = '-';
+  text[10] = 'T';
+  for (const char* ending : {"", "Z", ":00Z"}) {
+    if (const auto time = k8s::parseTime(text + ending)) return time;
+  }
+  return std::nullopt;
+}
 
 std::vector<LoadPoint> parseLoadSeries(const std::string& name, const std::string& text,
                                        const std::string& column) {

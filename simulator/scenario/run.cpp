@@ -3,15 +3,15 @@
 #include <set>
 
 #include "reconciler/operator.h"
-#include "simulator/scenario/load_model.h"
+#include "simulator/scenario/yardstick.h"
 
 namespace rollscale::sim {
 namespace {
 
-constexpr Time kScenarioStart = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);
 constexpr Duration kTick = std::chrono::seconds(5);
 // The first revision is deployed this long beforehand, on top of its start-up time, so its pods are not new.
 constexpr Duration kLeadIn = std::chrono::minutes(10);
+constexpr Duration kLatestStart = autoscaling::kSyncPeriod - std::chrono::seconds(1);
 constexpr std::int64_t kMaxFrames = 3000;
 
 template <typename... Visitors>
@@ -21,31 +21,15 @@ struct Overloaded : Visitors... {
 template <typename... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
-// Thresholds stand in for a target: cpuMax is the top of the band.
-autoscaling::Policy yardstickOf(const Contender& contender) {
-  AutoscalerRecord record = decodeAutoscaler(k8s::Field(contender.autoscaler));
-  if (const auto& thresholds = record.pools[0].thresholds) {
-    Count highest = 1;
-    for (const pools::Pool& pool : record.pools)
-      highest = std::max(highest, pool.thresholds.value_or(pools::Thresholds{}).cpuMax.value_or(100));
-    record.policy.metrics[0].target = highest;
-    autoscaling::Behavior& band = record.policy.behavior.emplace();
-    band.up.tolerance = 0;
-    band.down.tolerance =
-        1 - (autoscaling::real(thresholds->cpuMin.value_or(0)) / autoscaling::real(highest));
-  }
-  return record.policy;
-}
-
 class Player {
  public:
   Player(const Scenario& scenario, const Contender& contender)
       : scenario_(scenario),
         autoscaler_(decodeAutoscaler(k8s::Field(contender.autoscaler))),
-        yardstick_(yardstickOf(scenario.contenders[0])),
-        clock_(kScenarioStart - kLeadIn - scenario.costs.at("").startUp),
+        yardstick_(scenario),
+        clock_(scenario.start - kLeadIn - scenario.costs.at("").startUp),
         timers_(clock_) {
-    const autoscaling::Tolerance band = toleranceOf(yardstick_);
+    const autoscaling::Tolerance band = yardstick_.band();
     outcome_ = {.label = contender.label, .toleranceLow = band.low, .toleranceHigh = band.high};
     addSite("");
     for (const pools::Pool& pool : autoscaler_.pools) {
@@ -58,7 +42,7 @@ class Player {
     for (auto& [name, site] : sites_) addKindsNamedBy(k8s::Field(contender.autoscaler), site.cluster.server);
     for (const Placement& placement : placements_) install(placement);
     sites_.at("").cluster.server.store.create("autoscalers", contender.autoscaler, {});
-    clock_.advance(kScenarioStart - clock_.now());
+    clock_.advance(scenario_.start - clock_.now());
   }
 
   Outcome play(const std::function<void(double)>& onProgress) && {
@@ -67,8 +51,13 @@ class Player {
     for (auto& [name, site] : sites_)
       members[name] = {.api = &site.link, .namespaces = {*autoscaler_.meta.space}};
     members.erase("");
-    Operator rollscale(sites_.at("").link, clock_, {}, members);
-    rollscale.autoscalers().onReport([this](const Assessment&, const Report& report) { note(report); });
+    // An autoscaler's cycle has nothing to do with that of the scrapes.
+    std::optional<Operator> rollscale;
+    const double phase = Chance(scenario_.seed).of("phase").uniform();
+    timers_.after(std::chrono::floor<Duration>(phase * kLatestStart), [&] {
+      rollscale.emplace(sites_.at("").link, clock_, Options{.followsScrapes = !isStockHpa()}, members);
+      rollscale->autoscalers().onReport([this](const Assessment&, const Report& report) { note(report); });
+    });
     for (const Event& event : scenario_.events) timers_.after(event.at, [this, &event] { perform(event); });
 
     const std::int64_t ticks = scenario_.duration / kTick;
@@ -82,7 +71,7 @@ class Player {
         model.scrape(clock_.now(), load);
         nextScrape += scenario_.scrapeInterval;
       }
-      measure(load, groups, tick < ticks, tick % stride == 0);
+      measure(load, groups, tick < ticks && elapsed() >= scenario_.measureFrom, tick % stride == 0);
       if (onProgress && tick % 1000 == 0) onProgress(autoscaling::real(tick) / autoscaling::real(ticks));
     }
     return std::move(outcome_);
@@ -96,7 +85,11 @@ class Player {
     Link link;
   };
 
-  [[nodiscard]] Duration elapsed() const { return clock_.now() - kScenarioStart; }
+  [[nodiscard]] Duration elapsed() const { return clock_.now() - scenario_.start; }
+
+  [[nodiscard]] bool isStockHpa() const {
+    return autoscaler_.policy.calculation == autoscaling::Calculation::Kubernetes;
+  }
 
   void addSite(const std::string& name) {
     sites_.try_emplace(name, clock_, [this](const Stored& owner) {
@@ -142,7 +135,7 @@ class Player {
       SimulatedCluster& cluster = *place.cluster;
       std::visit(
           Overloaded{
-              [&](const Deploy& deploy) { cluster.deploy(place.key, deploy.revision); },
+              [&](const Deploy& deploy) { cluster.deploy(place.key, deploy.revision, place.plural); },
               [&](RolloutCommand command) { cluster.command(place.key, command); },
               [&](const SetPaused& set) {
                 cluster.patch(place.plural, place.key, {{"spec", {{"paused", set.paused}}}});
@@ -181,7 +174,7 @@ class Player {
     }
     if (!report.current || report.current == report.desired || report.deferred) return;
     const int direction = report.desired > *report.current ? 1 : -1;
-    if (std::exchange(direction_, direction) == -direction) ++outcome_.summary.directionChanges;
+    if (std::exchange(direction_, direction) == -direction && elapsed() >= scenario_.measureFrom) ++outcome_.summary.directionChanges;
     outcome_.timeline.push_back(
         {.at = elapsed(), .text = report.summary, .from = report.current, .to = report.desired});
   }
@@ -192,12 +185,7 @@ class Player {
     bool served = load == 0;
     bool overloaded = false;
     for (const Group& group : groups) {
-      std::optional<double> highest;
-      for (const autoscaling::Metric& metric : yardstick_.metrics)
-        highest = std::max(highest, ratioOf(group, metric, yardstick_, clock_.now()));
-      // The HPA truncates to whole percentages, so it cannot tell the last fraction of one from the band's
-      // edge.
-      overloaded |= group.trafficShare > 0 && highest > outcome_.toleranceHigh + 0.02;
+      overloaded |= yardstick_.isOverloaded(group);
       served |= group.trafficShare > 0;
       pods += std::ssize(group.set->pods);
       if (!keepsFrame) continue;
@@ -207,12 +195,13 @@ class Player {
            .pods = std::ssize(group.set->pods),
            .ready = group.set->readyPods(),
            .trafficShare = group.trafficShare,
-           .ratio = highest});
+           .ratio = yardstick_.ratioOf(group)});
     }
     Summary& summary = outcome_.summary;
-    summary.peakPods = std::max(summary.peakPods, pods);
+    frame.overloaded = overloaded || !served;
+    if (counts) summary.peakPods = std::max(summary.peakPods, pods);
     if (counts) summary.podHours += autoscaling::real(pods) * autoscaling::real(kTick.count()) / 3.6e6;
-    if (counts && (overloaded || !served)) summary.overloaded += kTick;
+    if (counts && frame.overloaded) summary.overloaded += kTick;
     if (!keepsFrame) return;
     for (const Placement& place : placements_) {
       frame.replicas += place.cluster->server.store.find(place.plural, place.key)
@@ -225,7 +214,7 @@ class Player {
 
   const Scenario& scenario_;
   AutoscalerRecord autoscaler_;
-  autoscaling::Policy yardstick_;
+  Yardstick yardstick_;
   VirtualClock clock_;
   std::map<std::string, MemberSite> sites_;
   std::vector<Placement> placements_;

@@ -23,6 +23,7 @@ struct Frame {
   double load = 0;
   Count replicas = 0;
   std::vector<GroupFrame> groups;
+  bool overloaded = false;
 };
 
 // Something that happened: an event of the scenario, a decision, or a change in a condition.
@@ -49,8 +50,8 @@ struct Outcome {
   double toleranceHigh = 0;
 };
 
-// Plays a scenario through the production operator, under one of its policies. Overload is judged by the
-// first policy's targets, so that all are measured alike. `onProgress` is given the fraction that is done.
+// Plays a scenario through the production operator, under one of its policies. `onProgress` is given the
+// fraction that is done.
 Outcome play(const Scenario& scenario, const Contender& contender,
              const std::function<void(double)>& onProgress = {});
 

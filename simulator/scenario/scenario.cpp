@@ -8,6 +8,7 @@
 
 #include "k8sclient/files.h"
 #include "reconciler/records/autoscaler_record.h"
+#include "reconciler/records/rollout_record.h"
 #include "simulator/scenario/load_series.h"
 
 namespace rollscale::sim {
@@ -27,20 +28,42 @@ double requestRate(const k8s::Field& field) {
   return rate;
 }
 
+Time decodeStart(const k8s::Field& field) {
+  const std::optional<Time> start = parseDateTime(field.text());
+  if (!start || *start < std::chrono::sys_days(std::chrono::year(1971) / 1 / 1))
+    field.fail("expected a date and time after 1970, such as 2027-11-26T08:00:00Z");
+  return *start;
+}
+
+double decodePercentage(const k8s::Field& field) {
+  const bool marked = field.isText() && field.text().ends_with('%');
+  const double percent = marked ? static_cast<double>(decodeIntOrPercent(field).value) : *field.number();
+  if (percent <= 1) field.fail("must be a percentage above 1, such as 80");
+  return percent;
+}
+
 PodCosts decodeCosts(const k8s::Field& fields, PodCosts costs) {
-  fields.allowOnly(
-      {"startUp", "startUpCpu", "idleCpu", "cpuPerRequest", "memory", "memoryPerRequest", "leakPerMinute"});
+  fields.allowOnly({"startUp", "startUpCpu", "warmUp", "warmUpCpu", "idleCpu", "cpuPerRequest", "memory",
+                    "memoryPerRequest", "leakPerMinute", "noise", "skew"});
+  const auto readSpread = [&](std::string_view key, double& spread) {
+    spread = fields[key].number().value_or(spread);
+    if (spread < 0 || spread > 2) fields[key].fail("must be from 0 to 2; a spread of 15% is 0.15");
+  };
   const auto read = [&](std::string_view key, double unit, double& cost) {
     if (const auto quantity = fields[key].quantity()) cost = quantity->approximate() * unit;
     if (cost < 0) fields[key].fail("may not be negative");
   };
   if (fields["startUp"]) costs.startUp = requiredDuration(fields["startUp"]);
   read("startUpCpu", 1000, costs.startUpCpu);
+  if (fields["warmUp"]) costs.warmUp = requiredDuration(fields["warmUp"]);
+  read("warmUpCpu", 1000, costs.warmUpCpu);
   read("idleCpu", 1000, costs.idleCpu);
   read("cpuPerRequest", 1000, costs.cpuPerRequest);
   read("memory", 1, costs.memory);
   read("memoryPerRequest", 1, costs.memoryPerRequest);
   read("leakPerMinute", 1, costs.leakPerMinute);
+  readSpread("noise", costs.noise);
+  readSpread("skew", costs.skew);
   return costs;
 }
 
@@ -121,8 +144,10 @@ Event decodeEvent(const k8s::Field& fields, Scenario& scenario) {
     fields.allowOnly({"at", "do"});
     event.action = static_cast<RolloutCommand>(kind - kPromote);
   }
-  const bool needsRollout = kind <= kResume || kind == kPreviewLoad;
-  if (needsRollout && !decodeAutoscaler(k8s::Field(scenario.contenders[0].autoscaler)).targetsRollout())
+  const AutoscalerRecord first = decodeAutoscaler(k8s::Field(scenario.contenders[0].autoscaler));
+  if (kind == kDeploy && !first.targetsRollout() && first.target.kind != "Deployment")
+    fields["do"].fail("needs a Rollout or a Deployment as the target");
+  if (((kind != kDeploy && kind <= kResume) || kind == kPreviewLoad) && !first.targetsRollout())
     fields["do"].fail("needs a Rollout as the target");
   return event;
 }
@@ -167,7 +192,7 @@ Scenario decodeScenario(const k8s::Field& root, const std::filesystem::path& fol
   std::ignore = root["kind"].choice({"Scenario"});
   std::ignore = root["apiVersion"].choice({"rollscale.dev/v1alpha1"});
   root.allowOnly({"apiVersion", "kind", "title", "manifests", "compare", "duration", "load", "pods", "events",
-                  "scrapeInterval", "routerDelay"});
+                  "scrapeInterval", "routerDelay", "seed", "start", "measureFrom", "overloadAt"});
   std::vector<std::string> paths;
   for (const std::string& path : root["manifests"].required().texts()) paths.push_back(folder / path);
   std::vector<k8s::Manifest> files;
@@ -185,6 +210,12 @@ Scenario decodeScenario(const k8s::Field& root, const std::filesystem::path& fol
   if (root["scrapeInterval"]) scenario.scrapeInterval = requiredDuration(root["scrapeInterval"]);
   if (scenario.scrapeInterval < std::chrono::seconds(1)) root["scrapeInterval"].fail("must be at least 1s");
   if (root["routerDelay"]) scenario.routerDelay = requiredDuration(root["routerDelay"]);
+  if (const auto seed = root["seed"].integer(0, std::numeric_limits<std::int64_t>::max()))
+    scenario.seed = static_cast<std::uint64_t>(*seed);
+  if (root["start"]) scenario.start = decodeStart(root["start"]);
+  if (root["measureFrom"]) scenario.measureFrom = requiredDuration(root["measureFrom"]);
+  if (scenario.measureFrom >= scenario.duration) root["measureFrom"].fail("must be before the scenario ends");
+  if (root["overloadAt"]) scenario.overloadAt = decodePercentage(root["overloadAt"]);
   scenario.costs[""] = decodeCosts(root["pods"].required(), {});
   for (const k8s::Field& event : root["events"].items())
     scenario.events.push_back(decodeEvent(event, scenario));

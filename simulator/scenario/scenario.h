@@ -17,11 +17,15 @@ namespace rollscale::sim {
 struct PodCosts {
   Duration startUp = std::chrono::seconds(30);
   double startUpCpu = 0;
+  Duration warmUp = std::chrono::minutes(1);
+  double warmUpCpu = 0;  // fades to nothing over `warmUp` from the pod's start
   double idleCpu = 0;
   double cpuPerRequest = 0;
   double memory = 0;
   double memoryPerRequest = 0;
   double leakPerMinute = 0;
+  double noise = 0;  // the log-normal spread of each CPU sample
+  double skew = 0;   // and of each pod's lasting share of its traffic
 };
 
 inline constexpr double kMaxLoad = 1e9;
@@ -70,7 +74,11 @@ struct Scenario {
   std::string title;
   std::vector<FileObject> objects;
   std::vector<Contender> contenders;
+  std::uint64_t seed = 1;
+  Time start = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);
   Duration duration{};
+  Duration measureFrom{};
+  std::optional<double> overloadAt;  // a percentage of the CPU request
   Duration scrapeInterval = autoscaling::kSyncPeriod;
   Duration routerDelay{};
   std::vector<LoadPoint> load;

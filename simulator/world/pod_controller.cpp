@@ -26,8 +26,7 @@ PodController::PodController(ObjectStore& store, k8s::Clock& clock, StartUp star
     : store_(store), clock_(clock), startUp_(std::move(startUp)), publishPods_(publishPods), timers_(clock) {
   changes_ = store.observe([this](const Change& change) {
     const Stored& object = change.object();
-    const bool makesPods =
-        object.plural == "replicasets" || object.plural == "deployments" || object.plural == "statefulsets";
+    const bool makesPods = object.plural == "replicasets" || object.plural == "statefulsets";
     if (makesPods && change.author.manager != podManager().manager) {
       timers_.after(kControllerDelay, [this, name = Name(object.plural, object.key)] { sync(name); });
     }

@@ -18,7 +18,7 @@ struct SimulatedPod {
   bool ready = false;
 };
 
-// The pods of one ReplicaSet, Deployment or StatefulSet.
+// The pods of one ReplicaSet or StatefulSet.
 struct PodSet {
   StoredPointer owner;
   k8s::Labels labels;

@@ -13,10 +13,9 @@ void SimulatedCluster::patch(const std::string& plural, const k8s::Key& key, con
     server.store.patch(object, patch, {.manager = manager});
 }
 
-void SimulatedCluster::deploy(const k8s::Key& rollout, const std::string& revision) {
-  const std::optional<RolloutView> view = mirror.view(rollout);
-  if (!view) return;
-  const std::optional<WorkloadRef>& reference = view->record->workloadRef;
+void SimulatedCluster::deploy(const k8s::Key& workload, const std::string& revision, const std::string& plural) {
+  const std::optional<RolloutView> view = plural == "rollouts" ? mirror.view(workload) : std::nullopt;
+  const std::optional<WorkloadRef> reference = view ? view->record->workloadRef : std::nullopt;
   boost::json::object change;
   boost::json::object& holder =
       reference && reference->kind == "PodTemplate" ? change : change["spec"].emplace_object();
@@ -24,8 +23,8 @@ void SimulatedCluster::deploy(const k8s::Key& rollout, const std::string& revisi
       .emplace_object()["metadata"]
       .emplace_object()["annotations"]
       .emplace_object()[kRevisionName] = revision;
-  patch(reference ? templateResource(reference->kind).plural : "rollouts",
-        {.space = rollout.space, .name = reference ? reference->name : rollout.name}, change);
+  patch(reference ? templateResource(reference->kind).plural : plural,
+        {.space = workload.space, .name = reference ? reference->name : workload.name}, change);
 }
 
 void SimulatedCluster::command(const k8s::Key& rollout, RolloutCommand command) {

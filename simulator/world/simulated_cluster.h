@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "reconciler/rollout/commands.h"
+#include "simulator/world/deployment_controller.h"
 #include "simulator/world/pod_controller.h"
 #include "simulator/world/scripted_controller.h"
 
@@ -15,18 +16,20 @@ class SimulatedCluster {
       : server(clock),
         mirror(server, clock),
         pods(server.store, clock, std::move(startUp), publishPods),
+        deployments(server.store, clock),
         controller(server, mirror, clock) {}
 
   void patch(const std::string& plural, const k8s::Key& key, const boost::json::value& patch,
              const std::string& manager = "kubectl");
   // Changes the pod template, which starts a release. The revision's name goes into an annotation on it.
-  void deploy(const k8s::Key& rollout, const std::string& revision);
+  void deploy(const k8s::Key& workload, const std::string& revision, const std::string& plural = "rollouts");
   void command(const k8s::Key& rollout, RolloutCommand command);
   void createService(const k8s::Key& service);
 
   ApiServer server;
   Mirror mirror;
   PodController pods;
+  DeploymentController deployments;
   ScriptedController controller;
 };
 

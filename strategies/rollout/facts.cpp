@@ -21,6 +21,11 @@ const TrafficRouting* routingOf(const Snapshot& snapshot) {
   return canary && canary->routing ? &*canary->routing : nullptr;
 }
 
+bool hasRouter(const Snapshot& snapshot) {
+  const TrafficRouting* routing = routingOf(snapshot);
+  return routing && routing->namesRouter;
+}
+
 const ReplicaSet* findByHash(const Snapshot& snapshot, std::string_view hash) {
   const auto found = std::ranges::find(snapshot.replicaSets, hash, &ReplicaSet::hash);
   return hash.empty() || found == snapshot.replicaSets.end() ? nullptr : &*found;

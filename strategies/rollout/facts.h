@@ -13,6 +13,7 @@ Count replicasOf(const Snapshot& snapshot);
 const Canary* canaryOf(const Snapshot& snapshot);
 const BlueGreen* blueGreenOf(const Snapshot& snapshot);
 const TrafficRouting* routingOf(const Snapshot& snapshot);
+bool hasRouter(const Snapshot& snapshot);
 
 const ReplicaSet* findByHash(const Snapshot& snapshot, std::string_view hash);
 // The ReplicaSet of the release that status describes. It is the stable one once promoted.

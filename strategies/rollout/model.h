@@ -49,6 +49,7 @@ struct TrafficRouting {
   Count maxWeight = 100;
   bool dynamicStableScale = false;
   Count minPodsPerReplicaSet = 0;
+  bool namesRouter = true;  // without one, sizes are a routed canary's but traffic follows the pods
 };
 
 struct Canary {
@@ -95,6 +96,7 @@ struct Destination {
 struct Weights {
   Destination canary;
   Destination stable;
+  bool unverified = false;  // the router is known not to have applied them yet
   bool operator==(const Weights&) const = default;
 };
 

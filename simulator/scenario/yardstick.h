@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "simulator/scenario/load_model.h"
+#include "strategies/autoscaling/proposal.h"
+
+namespace rollscale::sim {
+
+// One measure of load for all the policies of a scenario, whatever their order. It is applied to what pods
+// really use, never to samples. Where several policies have a target for a metric, the highest counts.
+class Yardstick {
+ public:
+  explicit Yardstick(const Scenario& scenario);
+
+  // A group's highest usage as a multiple of its target, if it has ready pods.
+  [[nodiscard]] std::optional<double> ratioOf(const Group& group) const;
+  [[nodiscard]] bool isOverloaded(const Group& group) const;
+  [[nodiscard]] autoscaling::Tolerance band() const { return band_; }
+
+ private:
+  std::vector<autoscaling::Policy> policies_;
+  std::optional<double> overloadAt_;
+  autoscaling::Tolerance band_{.low = 1, .high = 1};
+};
+
+}  // namespace rollscale::sim
