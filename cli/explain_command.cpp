@@ -20,7 +20,7 @@ Explanation explainFiles(const CommonFlags& common, const ExplainFlags& flags, c
     files.push_back(k8s::Manifest::load(path));
   Explanation explanation = inspectFiles(files, common, inquiry, *now);
   const bool stale = std::ranges::any_of(explanation.text, [](const std::string& line) {
-    return line.find("two minutes old") != std::string::npos;
+    return line.find("out of date") != std::string::npos;
   });
   if (stale && flags.now.empty())
     printNote("some samples are old; --now TIME judges the files as of when they were saved");

@@ -99,6 +99,13 @@ Readiness Cluster::watchRollouts() {
   return readiness;
 }
 
+Readiness Cluster::watchOtherReplicaSets() {
+  return Readiness() &= watch(otherReplicaSets, decodeOwnership,
+                              {.resource = names::replicaSets(),
+                               .labelSelector = "!" + std::string(names::kHashLabel),
+                               .metadataOnly = true});
+}
+
 Readiness Cluster::watchPods() {
   return Readiness() &= watch(pods, decodePod, podQuery_);
 }

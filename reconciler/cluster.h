@@ -83,6 +83,7 @@ class Cluster {
 
   // Each of these starts its watches when it is first called.
   Readiness watchRollouts();
+  Readiness watchOtherReplicaSets();
   Readiness watchPods();
   Readiness watchAutoscalers();
   Readiness watchOtherAutoscalers();
@@ -98,6 +99,7 @@ class Cluster {
   k8s::Discovery discovery;
   Watched<RolloutRecord> rollouts;
   Watched<ReplicaSetRecord> replicaSets;
+  Watched<OwnershipRecord> otherReplicaSets;
   Watched<ServiceRecord> services;
   Watched<PodRecord> pods;
   Watched<AutoscalerRecord> autoscalers;

@@ -13,6 +13,10 @@ using Time = std::chrono::sys_time<Duration>;
 using Count = std::int64_t;
 inline constexpr Count kMaxCount = std::numeric_limits<std::int32_t>::max();
 
+constexpr double minutesIn(Duration duration) {
+  return std::chrono::duration<double, std::chrono::minutes::period>(duration).count();
+}
+
 constexpr Count divideRoundingUp(Count dividend, Count divisor) {
   return (dividend + divisor - 1) / divisor;
 }

@@ -15,13 +15,13 @@ using autoscaling::TargetType;
 std::string_view describe(Omission reason) {
   switch (reason) {
     case Omission::Deleting: return "terminating";
-    case Omission::Failed: return "failed";
+    case Omission::Ended: return "ended";
     case Omission::Pending: return "pending";
     case Omission::Starting: return "not ready, or sampled while starting";
     case Omission::NoSample: return "no sample";
-    case Omission::StaleSample: return "sample more than two minutes old";
+    case Omission::StaleSample: return "sample out of date";
+    case Omission::FutureSample: return "sample from the future";
     case Omission::WarmingUp: return "within warmUpSeconds";
-    case Omission::TrafficMoved: return "sampled before the traffic moved";
   }
   return {};
 }
@@ -57,10 +57,14 @@ std::string describeBasis(const Metric& metric, const Proposal& proposal) {
     case Basis::AllRevisionsLight:
       return "A release is under way, and each revision could carry all the traffic on fewer pods";
     case Basis::ReleaseSteady:
-      return "A release is under way, no revision is over target, and fewer pods might not carry all the "
-             "traffic";
-    case Basis::TrafficSettling:
-      return "Traffic has just moved, so nothing shrinks until samples show where it went";
+      if (!proposal.overloadedPinnedRevision.empty())
+        return proposal.overloadedPinnedRevision +
+               " is over target, but its size is pinned, so no count would help it";
+      return "A release is under way, no revision is surely over target, and fewer pods might not carry all "
+             "the traffic";
+    case Basis::WarmingUp: return "Young pods are warming up, and that part of their CPU is not demand";
+    case Basis::PodsUnready:
+      return "A quarter or more of the pods are unready or unmeasured, so nothing shrinks";
     case Basis::SumOfPools: return "A release is under way, so each pool's need is judged apart and added up";
   }
   if (!metric.isPerPod() && metric.type == TargetType::AverageValue)
@@ -95,7 +99,11 @@ void appendMetric(const autoscaling::Policy& policy, const Metric& metric, const
     rows.push_back(
         {revision.name, fmt::format("{:.0f}% of traffic", revision.trafficShare * 100),
          fmt::format("{} pods at {}{}", revision.pods, formatLevel(metric, revision.level),
-                     revision.counted ? "" : ", not counted: it is pinned in size or has no traffic")});
+                     revision.counted ? "" : ", not counted: it is pinned in size or has no traffic"),
+         revision.estimate ? fmt::format("estimated at {} when idle, and {} with all the traffic",
+                                         formatLevel(metric, revision.estimate->idle),
+                                         formatLevel(metric, revision.estimate->allTraffic))
+                           : ""});
   }
   std::ranges::move(alignColumns(rows, "      "), std::back_inserter(lines));
   const autoscaling::Tolerance band = toleranceOf(policy);

@@ -1,6 +1,7 @@
 #include "reconciler/autoscaler/assessment.h"
 
 #include "reconciler/names.h"
+#include "strategies/autoscaling/revisions.h"
 
 namespace rollscale {
 namespace {
@@ -45,13 +46,16 @@ pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, con
       .workload = {.replicas = target.replicas.value_or(1),
                    .statusReplicas = target.statusReplicas,
                    .revisions = target.revisions,
+                   .hasPreview = target.hasPreview,
+                   .weightsUnverified = target.weightsUnverified,
                    .selectorProblem = target.selectorProblem},
       .held = target.held && autoscaler.hasPools(),
       .simulatedCpu = autoscaler.simulatedCpu.empty() ? std::nullopt : autoscaler.simulatedCpu[pool]};
   autoscaling::Workload& workload = member.workload;
   const std::vector<const PodRecord*> pods = podsOf(target, autoscaler);
   workload.pods.reserve(pods.size());
-  for (const PodRecord* pod : pods) workload.pods.push_back(pod->model());
+  for (const PodRecord* pod : pods) workload.pods.push_back(pod->model(target.revisionLabel()));
+  if (target.isDeployment()) workload.revisions = revisionsOfDeployment(target.name.name, workload.pods);
   if (claims && !autoscaler.selectsByOwner && !autoscaler.hasPools() && !autoscaler.dryRun) {
     workload.selectorShared = claims->claim(claimantOf(autoscaler), target, pods);
   } else if (claims) {

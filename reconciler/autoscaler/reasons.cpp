@@ -11,11 +11,31 @@ using autoscaling::Decision;
 using autoscaling::Limit;
 using autoscaling::Verdict;
 
+// Pools' own bounds can be narrower than the Autoscaler's.
+std::string describeBound(std::string_view field, Count own, Count applied) {
+  return own == applied ? fmt::format("{} is {}", field, own)
+                        : fmt::format("the pools' {} add up to {}", field, applied);
+}
+
+std::string_view describeHold(autoscaling::Hold hold) {
+  switch (hold) {
+    case autoscaling::Hold::TrafficSettling:
+      return "nothing shrinks until samples show where the traffic has moved";
+    case autoscaling::Hold::WeightsUnverified:
+      return "nothing shrinks until the router's weights are verified";
+    case autoscaling::Hold::PodsUnready:
+      return "nothing shrinks while a quarter of the pods are unready or unmeasured";
+  }
+  return {};
+}
+
 std::string describeLimit(const autoscaling::Policy& policy, const Decision& decision) {
   const autoscaling::Normalized& normalized = decision.normalized;
   if (normalized.limit == Limit::DesiredWithinRange) return {};
-  if (normalized.limit == Limit::TooManyReplicas) return fmt::format("maxReplicas is {}", policy.maxReplicas);
-  if (normalized.limit == Limit::TooFewReplicas) return fmt::format("minReplicas is {}", policy.minReplicas);
+  if (normalized.limit == Limit::TooManyReplicas)
+    return describeBound("maxReplicas", policy.maxReplicas, normalized.replicas);
+  if (normalized.limit == Limit::TooFewReplicas)
+    return describeBound("minReplicas", policy.minReplicas, normalized.replicas);
   const std::string_view direction = normalized.limit == Limit::ScaleUpLimit ? "scaleUp" : "scaleDown";
   if (!policy.behavior)
     return fmt::format("one pass may at most double the count or reach 4, so {}", normalized.replicas);
@@ -43,7 +63,7 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
                              Count proposed) {
   std::string levels;
   for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
-    if (!revision.counted || revision.pods == 0) continue;
+    if (!revision.counted || revision.pods == 0 || revision.name.empty()) continue;
     levels += fmt::format("{}{} on {}", levels.empty() ? "" : " and ", formatLevel(metric, revision.level),
                           revision.name);
   }
@@ -51,7 +71,10 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
   if (proposal.basis == autoscaling::Basis::WholeLoad)
     purpose = " so that one revision could carry all the traffic";
   if (proposal.basis == autoscaling::Basis::TrialLimit)
-    purpose = ", the most that the canary's word alone may ask";
+    purpose = ", the most that a new revision may ask until more pods are seen to help it";
+  if (proposal.basis == autoscaling::Basis::WarmingUp) purpose = " once young pods' warm-up is left out";
+  if (proposal.basis == autoscaling::Basis::PodsUnready)
+    purpose = " because a quarter or more of the pods are unready or unmeasured";
   return fmt::format("{} is {} against a target of {}, which asks for {}{}", describeMetric(metric),
                      levels.empty() ? formatLevel(metric, proposal.level) : levels,
                      formatLevel(metric, metric.target), proposed, purpose);
@@ -62,8 +85,8 @@ std::string describeVerdict(const Assessment& assessment) {
   const Decision& decision = assessment.allocation.decision;
   switch (decision.verdict) {
     case Verdict::Disabled: return "the target is at 0 replicas, which turns autoscaling off";
-    case Verdict::AboveMaximum: return fmt::format("the count is above maxReplicas, {}", policy.maxReplicas);
-    case Verdict::BelowMinimum: return fmt::format("the count is below minReplicas, {}", policy.minReplicas);
+    case Verdict::AboveMaximum: return fmt::format("the count is above maxReplicas, {}", decision.desired);
+    case Verdict::BelowMinimum: return fmt::format("the count is below minReplicas, {}", decision.desired);
     case Verdict::AmbiguousSelector: return "another autoscaler selects the same pods";
     case Verdict::InvalidSelector:
       return std::ranges::max(assessment.members, {},
@@ -168,8 +191,7 @@ std::string describeMetric(const autoscaling::Metric& metric) {
 std::string formatAmount(const autoscaling::Metric& metric, std::int64_t milli) {
   constexpr double kMebibyte = 1024.0 * 1024 * 1000;
   const auto amount = static_cast<double>(milli);
-  if (metric.isResource() && metric.name == "memory" && amount >= kMebibyte)
-    return fmt::format("{:.0f}Mi", amount / kMebibyte);
+  if (metric.isMemory() && amount >= kMebibyte) return fmt::format("{:.0f}Mi", amount / kMebibyte);
   return metric.isResource() ? k8s::formatQuantity(milli) : fmt::format("{:.12g}", amount / 1000);
 }
 
@@ -206,6 +228,7 @@ std::string_view describe(pools::Cause cause) {
 
 std::string describeHindrance(const autoscaling::Policy& policy, const Decision& decision) {
   if (decision.verdict != Verdict::Metrics) return {};
+  if (decision.hold) return std::string(describeHold(*decision.hold));
   const std::string window = describeWindow(policy, decision);
   const std::string limit = describeLimit(policy, decision);
   return window + (window.empty() || limit.empty() ? "" : ", and ") + limit;
@@ -231,14 +254,16 @@ std::vector<AutoscalerCondition> conditionsOf(const Assessment& assessment) {
                                                .message = "the target's scale was read"}};
   if (const auto active = activeCondition(assessment)) conditions.push_back(*active);
   if (decision.verdict == Verdict::Metrics) {
-    const std::string window = describeWindow(policy, decision);
-    const std::string limit = describeLimit(policy, decision);
+    const std::string window =
+        decision.hold ? std::string(describeHold(*decision.hold)) : describeWindow(policy, decision);
+    const std::string limit = decision.hold ? "" : describeLimit(policy, decision);
     conditions[0].reason = isHeldFromBelow(policy, decision) ? "ScaleUpStabilized" : "ScaleDownStabilized";
     if (window.empty()) conditions[0].reason = "ReadyForNewScale";
     conditions[0].message = window.empty() ? "no stabilization window holds the count" : window;
     conditions.push_back({.type = "ScalingLimited",
                           .holds = !limit.empty(),
-                          .reason = kLimits.at(static_cast<std::size_t>(decision.normalized.limit)),
+                          .reason = kLimits.at(static_cast<std::size_t>(
+                              decision.hold ? Limit::DesiredWithinRange : decision.normalized.limit)),
                           .message = limit.empty() ? "the count is within its bounds and policies" : limit});
   }
   appendOwnConditions(assessment, conditions);

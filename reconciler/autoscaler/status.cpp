@@ -15,8 +15,7 @@ boost::json::object encodeMetricStatus(const autoscaling::Metric& metric, const 
   constexpr std::array kSources{Names{"Resource", "resource"},
                                 Names{"ContainerResource", "containerResource"}, Names{"Pods", "pods"},
                                 Names{"Object", "object"}, Names{"External", "external"}};
-  const auto notation =
-      metric.isResource() && metric.name == "memory" ? k8s::Notation::Binary : k8s::Notation::Decimal;
+  const auto notation = metric.isMemory() ? k8s::Notation::Binary : k8s::Notation::Decimal;
   boost::json::object current;
   if (metric.type == autoscaling::TargetType::Utilization) {
     current = {{"averageUtilization", std::clamp<Count>(level.value, 0, kMaxCount)},

@@ -3,6 +3,7 @@
 #include "reconciler/names.h"
 #include "reconciler/rollout/rollout_view.h"
 #include "strategies/autoscaling/revisions.h"
+#include "strategies/rollout/facts.h"
 #include "strategies/rollout/health.h"
 
 namespace rollscale {
@@ -53,7 +54,10 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
   if (view.replicaSets.empty()) return;
   target.statusReplicas = rollout::autoscaledPods(view.snapshot);
   target.revisions = autoscaling::revisionsOf(view.snapshot);
-  for (const autoscaling::Revision& revision : target.revisions) target.replicaSets.push_back(revision.name);
+  const std::optional<rollout::Weights>& weights = view.snapshot.status.weights;
+  target.hasPreview = activeSet(view.snapshot) && !isPromoted(view.snapshot.status) &&
+                      !isAborted(view.snapshot) && currentSet(view.snapshot) != activeSet(view.snapshot);
+  target.weightsUnverified = weights && weights->unverified;
 }
 
 void readScalable(Target& target) {
@@ -89,22 +93,34 @@ void readScalable(Target& target) {
   parseSelector(scale->selector, target);
 }
 
+bool ownsReplicaSet(const Target& target, const std::string& name, const PodRecord& pod) {
+  if (std::ranges::find(target.revisions, name, &autoscaling::Revision::name) != target.revisions.end())
+    return true;
+  const Cluster& cluster = target.site->cluster;
+  if (const auto set = cluster.otherReplicaSets.store.find(target.name.space, name))
+    return set->owner->kind == target.name.kind && set->owner->name == target.name.name;
+  if (const auto set = cluster.replicaSets.store.find(target.name.space, name))
+    return !target.isDeployment() && set->usable && *set->owner == target.name.name;
+  // Its pods can be seen before it is. Both controllers name it after the workload and the hash.
+  const std::string* hash = k8s::findLabel(*pod.labels, target.revisionLabel());
+  return hash && name == target.name.name + "-" + *hash;
+}
+
 // A pod with no owner is given the benefit of the doubt.
 bool isOwnedBy(const PodRecord& pod, const Target& target) {
   const auto& [kind, name] = *pod.owner;
   if (kind.empty() || (kind == target.name.kind && name == target.name.name)) return true;
-  const bool rollout = target.name.kind == "Rollout";
-  if (rollout || target.name.kind == "Deployment") {
-    const std::string* hash = k8s::findLabel(*pod.labels, rollout ? names::kHashLabel : "pod-template-hash");
-    return kind == "ReplicaSet" &&
-           (std::ranges::find(target.replicaSets, name) != target.replicaSets.end() ||
-            (hash ? name == target.name.name + "-" + *hash : name.starts_with(target.name.name + "-")));
-  }
+  if (target.name.kind == "Rollout" || target.isDeployment())
+    return kind == "ReplicaSet" && ownsReplicaSet(target, name, pod);
   // A custom workload may own its pods through anything, except kinds that are not scaled.
   return target.name.group != "apps" && kind != "Job" && kind != "DaemonSet";
 }
 
 }  // namespace
+
+std::string_view Target::revisionLabel() const {
+  return isDeployment() ? names::kDeploymentHashLabel : names::kHashLabel;
+}
 
 std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler) {
   std::vector<Target> targets;
@@ -118,6 +134,11 @@ std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler
       readRollout(autoscaler, target);
     } else {
       readScalable(target);
+    }
+    // Owners hardly change, so a watch that is merely interrupted does no harm.
+    if (target.isDeployment() && autoscaler.selectsByOwner) {
+      if (const Readiness owners = target.site->cluster.watchOtherReplicaSets(); !owners.synced)
+        admit(owners, target);
     }
     admit(target.site->cluster.watchPods(), target);
     admit(target.site->cluster.watchOtherAutoscalers(), target);

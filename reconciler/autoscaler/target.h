@@ -25,9 +25,12 @@ struct Target {
   k8s::Selector selector;
   std::string selectorProblem;
   std::vector<autoscaling::Revision> revisions;
-  std::vector<std::string> replicaSets;
+  bool hasPreview = false;
+  bool weightsUnverified = false;
 
   [[nodiscard]] k8s::Key key() const { return {.space = name.space, .name = name.name}; }
+  [[nodiscard]] bool isDeployment() const { return name.kind == "Deployment" && name.group == "apps"; }
+  [[nodiscard]] std::string_view revisionLabel() const;
   [[nodiscard]] bool isReadable() const { return !loading && problem.empty(); }
 };
 

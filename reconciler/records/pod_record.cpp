@@ -1,6 +1,6 @@
 #include "reconciler/records/pod_record.h"
 
-#include "reconciler/names.h"
+#include <algorithm>
 
 namespace rollscale {
 namespace {
@@ -10,6 +10,7 @@ using autoscaling::PodState;
 
 PodState::Phase decodePhase(const std::string& phase) {
   if (phase == "Running") return PodState::Phase::Running;
+  if (phase == "Succeeded") return PodState::Phase::Succeeded;
   if (phase == "Failed") return PodState::Phase::Failed;
   return phase == "Pending" ? PodState::Phase::Pending : PodState::Phase::Other;
 }
@@ -19,14 +20,34 @@ PodState::Ready decodeReadiness(const std::string& status) {
   return status == "False" || status == "false" ? PodState::Ready::False : PodState::Ready::Unknown;
 }
 
+// The kubelet reports what each container really has, which a resize in place may not have reached.
+k8s::Interned<autoscaling::Requests> decodeGranted(const k8s::Field& status,
+                                                   const autoscaling::Requests& asked) {
+  std::optional<autoscaling::Requests> granted;
+  for (const std::string_view section : {"initContainerStatuses", "containerStatuses"}) {
+    for (const k8s::Field& state : status[section].items()) {
+      const k8s::Field requests = state["resources"]["requests"];
+      if (!requests) continue;
+      const auto container = std::ranges::find(asked.containers, state["name"].text(), &Container::name);
+      std::vector<autoscaling::Amount> amounts = decodeAmounts(requests);
+      if (container == asked.containers.end() || container->amounts == amounts) continue;
+      if (!granted) granted = asked;
+      granted->containers[static_cast<std::size_t>(container - asked.containers.begin())].amounts =
+          std::move(amounts);
+    }
+  }
+  return granted ? k8s::Interned(std::move(*granted)) : k8s::Interned<autoscaling::Requests>();
+}
+
 }  // namespace
 
-autoscaling::Pod PodRecord::model() const {
-  const std::string* hash = k8s::findLabel(*labels, names::kHashLabel);
+autoscaling::Pod PodRecord::model(std::string_view revisionLabel) const {
+  const std::string* hash = k8s::findLabel(*labels, revisionLabel);
   return {.name = meta.name,
           .revision = hash ? std::string_view(*hash) : "",
           .state = state,
-          .requests = &*requests};
+          .requests = &*requests,
+          .granted = granted->containers.empty() ? nullptr : &*granted};
 }
 
 autoscaling::Requests decodeRequests(const k8s::Field& spec) {
@@ -45,18 +66,27 @@ autoscaling::Requests decodeRequests(const k8s::Field& spec) {
   return requests;
 }
 
+k8s::Interned<Owner> decodeOwner(const k8s::Field& object) {
+  const k8s::Field owner = k8s::controllerOf(object);
+  return k8s::Interned(Owner{.kind = owner["kind"].text(), .name = owner["name"].text()});
+}
+
 PodRecord decodePod(const k8s::Field& object) {
   const k8s::Field status = object["status"];
-  const k8s::Field owner = k8s::controllerOf(object);
   PodRecord pod{.meta = k8s::decodeMeta(object),
                 .labels = k8s::Interned(k8s::decodeLabels(object["metadata"]["labels"])),
                 .requests = k8s::Interned(decodeRequests(object["spec"])),
-                .owner = k8s::Interned(PodOwner{.kind = owner["kind"].text(), .name = owner["name"].text()}),
+                .owner = decodeOwner(object),
                 .state = {.started = status["startTime"].time(),
                           .phase = decodePhase(status["phase"].text()),
-                          .deleting = static_cast<bool>(object["metadata"]["deletionTimestamp"])}};
+                          .deleting = static_cast<bool>(object["metadata"]["deletionTimestamp"]),
+                          .scheduled = object["spec"]["nodeName"] || status["startTime"]}};
+  pod.granted = decodeGranted(status, *pod.requests);
   for (const k8s::Field& condition : status["conditions"].items()) {
-    if (condition["type"].text() != "Ready") continue;
+    const std::string type = condition["type"].text();
+    if (type == "PodScheduled")
+      pod.state.scheduled = decodeReadiness(condition["status"].text()) == PodState::Ready::True;
+    if (type != "Ready") continue;
     pod.state.ready = decodeReadiness(condition["status"].text());
     pod.state.readyChanged = condition["lastTransitionTime"].time().value_or(Time{});
   }

@@ -67,7 +67,8 @@ void decodeCanary(const Field& fields, rollout::Spec& spec) {
                       .dynamicStableScale = fields["dynamicStableScale"].flag(),
                       .minPodsPerReplicaSet = fields["minPodsPerReplicaSet"].integer().value_or(0),
                       .namesRouter = std::ranges::any_of(routing.members(), [](const auto& member) {
-                        return member.second && member.first != "maxTrafficWeight" && member.first != "managedRoutes";
+                        return member.second && member.first != "maxTrafficWeight" &&
+                               member.first != "managedRoutes";
                       })};
   }
   noteArgoOnly(fields, "spec.strategy.canary",

@@ -59,7 +59,9 @@ rollout::Status decodeRolloutStatus(const k8s::Field& status) {
   if (const k8s::Field weights = status["canary"]["weights"]) {
     decoded.weights = {.canary = decodeDestination(weights["canary"]),
                        .stable = decodeDestination(weights["stable"]),
- .unverified = !weights["verified"].flag(true)};
+                       .unverified = !weights["verified"].flag(true)};
+    for (const k8s::Field& experiment : weights["additional"].items())
+      decoded.weights->experiments += decodeDestination(experiment).weight;
   }
   for (const k8s::Field& pause : status["pauseConditions"].items()) {
     decoded.pauses.push_back(

@@ -53,6 +53,10 @@ ReplicaSetRecord decodeReplicaSet(const k8s::Field& object) {
   };
 }
 
+OwnershipRecord decodeOwnership(const k8s::Field& object) {
+  return {.meta = k8s::decodeMeta(object), .owner = decodeOwner(object)};
+}
+
 ServiceRecord decodeService(const k8s::Field& object) {
   return {.meta = k8s::decodeMeta(object), .hash = object["spec"]["selector"][names::kHashLabel].text()};
 }

@@ -6,6 +6,7 @@
 #include "k8sclient/object.h"
 #include "k8sclient/selector.h"
 #include "reconciler/records/digest.h"
+#include "reconciler/records/pod_record.h"
 #include "strategies/rollout/model.h"
 
 // The objects around a Rollout, and the other things that can be scaled.
@@ -32,6 +33,12 @@ struct ReplicaSetRecord {
   bool held = false;
 
   [[nodiscard]] rollout::ReplicaSet model() const;
+};
+
+// Who owns a ReplicaSet that is not a Rollout's.
+struct OwnershipRecord {
+  k8s::Meta meta;
+  k8s::Interned<Owner> owner;
 };
 
 struct ServiceRecord {
@@ -63,6 +70,7 @@ struct ScaleRecord {
 };
 
 ReplicaSetRecord decodeReplicaSet(const k8s::Field& object);
+OwnershipRecord decodeOwnership(const k8s::Field& object);
 ServiceRecord decodeService(const k8s::Field& object);
 TemplateRecord decodeTemplateHolder(const k8s::Field& object);
 ScalableRecord decodeScalable(const k8s::Field& object);

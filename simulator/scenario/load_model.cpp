@@ -27,7 +27,9 @@ std::int64_t wholeAmount(double amount) {
 // The mean over a sample's window of what fades evenly from the pod's start.
 double warmUpCpuOf(const PodCosts& costs, Duration age, Duration window) {
   if (costs.warmUp == Duration::zero()) return 0;
-  const auto stillToBurn = [&](Duration at) { return std::pow(std::max(secondsIn(costs.warmUp - at), 0.0), 2); };
+  const auto stillToBurn = [&](Duration at) {
+    return std::pow(std::max(secondsIn(costs.warmUp - at), 0.0), 2);
+  };
   return costs.warmUpCpu * (stillToBurn(age - window) - stillToBurn(age)) /
          (2 * secondsIn(costs.warmUp) * secondsIn(window));
 }
@@ -156,7 +158,8 @@ void LoadModel::scrape(Time now, double load) {
     const Slots& slots = slotsOf(group);
     for (std::size_t index = 0; index < group.set->pods.size(); ++index) {
       const SimulatedPod& pod = group.set->pods[index];
-      if (pod.created + scenario_.scrapeInterval <= now) report(group, pod, slots.slots[index], now, timestamp);
+      if (pod.created + scenario_.scrapeInterval <= now)
+        report(group, pod, slots.slots[index], now, timestamp);
     }
   }
   for (auto& [set, slots] : slots_) {

@@ -47,7 +47,8 @@ class LoadModel {
 
   Slots& slotsOf(const Group& group);
   void addGroups(const Router& router);
-  void report(const Group& group, const SimulatedPod& pod, const Slot& slot, Time now, const std::string& timestamp);
+  void report(const Group& group, const SimulatedPod& pod, const Slot& slot, Time now,
+              const std::string& timestamp);
 
   const Scenario& scenario_;
   const autoscaling::Policy& policy_;

@@ -174,7 +174,8 @@ class Player {
     }
     if (!report.current || report.current == report.desired || report.deferred) return;
     const int direction = report.desired > *report.current ? 1 : -1;
-    if (std::exchange(direction_, direction) == -direction && elapsed() >= scenario_.measureFrom) ++outcome_.summary.directionChanges;
+    if (std::exchange(direction_, direction) == -direction && elapsed() >= scenario_.measureFrom)
+      ++outcome_.summary.directionChanges;
     outcome_.timeline.push_back(
         {.at = elapsed(), .text = report.summary, .from = report.current, .to = report.desired});
   }

@@ -35,7 +35,8 @@ double allowanceOf(const Group& group, const Metric& metric, const Policy& polic
   const double target = autoscaling::real(metric.target);
   if (metric.type == autoscaling::TargetType::AverageValue) return target;
   if (metric.type == autoscaling::TargetType::Value) return 0;
-  return target / 100 * autoscaling::real(requestOf({.requests = &group.set->requests}, metric, policy).amount);
+  return target / 100 *
+         autoscaling::real(requestOf({.requests = &group.set->requests}, metric, policy).amount);
 }
 
 }  // namespace
@@ -80,7 +81,8 @@ bool Yardstick::isOverloaded(const Group& group) const {
         request += autoscaling::real(amount.value);
     }
   }
-  if (request == 0) throw k8s::InputError("overloadAt is a percentage of the CPU request, and the pods have none");
+  if (request == 0)
+    throw k8s::InputError("overloadAt is a percentage of the CPU request, and the pods have none");
   return group.cpu * 100 > *overloadAt_ * request;
 }
 

@@ -67,7 +67,8 @@ OwnedSets ownedSets(ObjectStore& store, const Stored& deployment) {
                     .sizedFor = numericAnnotation(fields, kMaxReplicasAnnotation).value_or(0)});
   }
   std::ranges::sort(sets, {}, [&](const OwnedSet& set) {
-    return std::pair(set.object->key != current, set.object->fields()["metadata"]["creationTimestamp"].text());
+    return std::pair(set.object->key != current,
+                     set.object->fields()["metadata"]["creationTimestamp"].text());
   });
   return sets;
 }
@@ -122,11 +123,12 @@ void DeploymentController::sync(const k8s::Key& key) {
   const k8s::Field spec = deployment->fields()["spec"];
   const Count replicas = spec["replicas"].integer().value_or(1);
   const k8s::Field update = spec["strategy"]["rollingUpdate"];
-  const rollout::Limits limits = spec["strategy"]["type"].text() == "Recreate"
-                                     ? rollout::Limits{.maxTotal = replicas}
-                                     : rollout::limitsOf({.maxSurge = decodeIntOrPercent(update["maxSurge"]),
-                                                 .maxUnavailable = decodeIntOrPercent(update["maxUnavailable"])},
-                                                replicas);
+  const rollout::Limits limits =
+      spec["strategy"]["type"].text() == "Recreate"
+          ? rollout::Limits{.maxTotal = replicas}
+          : rollout::limitsOf({.maxSurge = decodeIntOrPercent(update["maxSurge"]),
+                               .maxUnavailable = decodeIntOrPercent(update["maxUnavailable"])},
+                              replicas);
   OwnedSets sets = ownedSets(store_, *deployment);
   const auto isActive = [](const OwnedSet& set) { return set.size > 0; };
   const auto active = std::ranges::find_if(sets, isActive);

@@ -61,7 +61,8 @@ void ScriptedController::wake(Duration delay) {
 
 bool ScriptedController::route(const StoredPointer& object, const rollout::Snapshot& snapshot) {
   const rollout::TrafficRouting* routing = routingOf(snapshot);
-  const std::optional<rollout::Weights> weights = hasRouter(snapshot) ? nextWeights(snapshot, *routing) : std::nullopt;
+  const std::optional<rollout::Weights> weights =
+      hasRouter(snapshot) ? nextWeights(snapshot, *routing) : std::nullopt;
   if (!weights || weights == snapshot.status.weights) return false;
   boost::json::object patch;
   patch["status"].emplace_object()["canary"].emplace_object()["weights"] = {

@@ -13,7 +13,8 @@ void SimulatedCluster::patch(const std::string& plural, const k8s::Key& key, con
     server.store.patch(object, patch, {.manager = manager});
 }
 
-void SimulatedCluster::deploy(const k8s::Key& workload, const std::string& revision, const std::string& plural) {
+void SimulatedCluster::deploy(const k8s::Key& workload, const std::string& revision,
+                              const std::string& plural) {
   const std::optional<RolloutView> view = plural == "rollouts" ? mirror.view(workload) : std::nullopt;
   const std::optional<WorkloadRef> reference = view ? view->record->workloadRef : std::nullopt;
   boost::json::object change;

@@ -19,6 +19,10 @@ inline double real(std::int64_t value) {
   return static_cast<double>(value);
 }
 
+inline double square(double value) {
+  return value * value;
+}
+
 inline Count toCount(double pods) {
   return std::isnan(pods) ? 0 : static_cast<Count>(std::clamp(pods, -real(kMaxCount), real(kMaxCount)));
 }

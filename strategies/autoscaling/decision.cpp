@@ -49,6 +49,11 @@ Decision decide(const Policy& policy, const Workload& workload, std::vector<Prop
   decision.decisive = *winner;
   decision.normalized = normalize(policy, current, decision.proposed, history, now);
   decision.desired = decision.normalized.replicas;
+  for (const Proposal& proposal : decision.proposals) {
+    if (!proposal.hold || decision.desired >= current) continue;
+    decision.hold = proposal.hold;
+    decision.desired = current;
+  }
   if (decision.desired != current && history.lastWrite && now < *history.lastWrite + kSyncPeriod) {
     decision.notBefore = *history.lastWrite + kSyncPeriod;
   }

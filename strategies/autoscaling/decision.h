@@ -29,6 +29,7 @@ struct Decision {
   std::size_t decisive = 0;         // the metric that won, or else the first that failed
   Count proposed = 0;
   Normalized normalized;
+  std::optional<Hold> hold;       // what kept it from shrinking
   std::optional<Time> notBefore;  // when the last write is too recent for `desired` to be written
 };
 

@@ -10,18 +10,16 @@
 
 namespace rollscale::autoscaling {
 
-inline constexpr Duration kMaxSampleAge = std::chrono::minutes(2);
-
 // Why a pod's own sample is not used.
 enum class Omission : std::uint8_t {
   Deleting,
-  Failed,
+  Ended,
   Pending,
   Starting,
   NoSample,
   StaleSample,
-  WarmingUp,
-  TrafficMoved
+  FutureSample,
+  WarmingUp
 };
 
 struct OmittedPod {
@@ -44,23 +42,19 @@ struct Measurement {
   Tally measured;
   Tally missing;  // its usage is what to assume of them before scaling down
   Tally unready;
-  Milli peak = 0;
   Time oldestWindow = Time::max();  // when the earliest sample began
   std::vector<OmittedPod> omitted;
   std::string failure;
 };
 
-struct PodFilter {
-  std::optional<std::string_view> revision;
-  std::optional<Time> sampledAfter;
-};
-
+std::optional<Omission> omissionOf(const Policy& policy, const Metric& metric, const PodState& pod,
+                                   const std::optional<Sample>& sample, Time now);
+// Of all the pods, or of one revision's.
 Measurement measure(const Policy& policy, const Metric& metric, const std::vector<Pod>& pods,
-                    const Reading& reading, Time now, const PodFilter& filter = {});
+                    const Reading& reading, Time now, const Revision* revision = nullptr);
 
 // In the target's unit, truncated as the HPA does: a whole percentage, or Milli per pod.
 std::int64_t levelOf(const Tally& tally, const Metric& metric);
 double ratioOf(const Tally& tally, const Metric& metric);
-bool isStale(const Sample& sample, const Policy& policy, Time now);
 
 }  // namespace rollscale::autoscaling

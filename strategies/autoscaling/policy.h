@@ -37,6 +37,8 @@ struct Metric {
   [[nodiscard]] bool isResource() const {
     return source == Source::Resource || source == Source::ContainerResource;
   }
+  [[nodiscard]] bool isCpu() const { return isResource() && name == "cpu"; }
+  [[nodiscard]] bool isMemory() const { return isResource() && name == "memory"; }
   [[nodiscard]] bool isPerPod() const { return isResource() || source == Source::Pods; }
 };
 

@@ -5,11 +5,6 @@
 namespace rollscale::autoscaling {
 namespace {
 
-void conclude(Proposal& proposal, Basis basis, Count replicas) {
-  proposal.basis = basis;
-  proposal.replicas = replicas;
-}
-
 // Pods without a usable sample are assumed to argue against the change that the others suggest.
 void reconsider(Proposal& proposal, const Policy& policy, const Metric& metric, const Measurement& pods,
                 const Tally& sampled, Count strays, Count current) {
@@ -42,7 +37,7 @@ Proposal proposePerPod(const Policy& policy, const Metric& metric, const Workloa
   const bool utilization = metric.type == TargetType::Utilization;
   Tally strays;
   for (const Sample& sample : reading.strays) {
-    if (!isStale(sample, policy, now)) strays = strays + Tally{.pods = 1, .usage = sample.value};
+    if (sample.flaw == Sample::Flaw::None) strays = strays + Tally{.pods = 1, .usage = sample.value};
   }
   const Tally sampled = utilization ? pods.measured : pods.measured + strays;
   if (proposal.failure.empty() && sampled.pods == 0) proposal.failure = "no ready pod has a usable sample";
@@ -72,8 +67,9 @@ Proposal proposeForValue(const Policy& policy, const Metric& metric, const Workl
       return proposal;
     }
     if (workload.pods.empty()) return {.failure = "no pods match the selector"};
-    proposal.multiplier =
-        std::ranges::count_if(workload.pods, [](const Pod& pod) { return pod.state.isServing(); });
+    proposal.multiplier = std::ranges::count_if(workload.pods, [&](const Pod& pod) {
+      return policy.calculation == Calculation::Kubernetes ? pod.state.isServing() : pod.state.takesTraffic();
+    });
   }
   conclude(proposal, Basis::Ratio, roundUp(proposal.ratio * real(proposal.multiplier)));
   return proposal;
@@ -108,7 +104,8 @@ Proposal proposeAsKubernetes(const Policy& policy, std::size_t metricIndex, cons
   const Reading& reading = workload.readings.at(metricIndex);
   if (!reading.failure.empty()) return {.failure = reading.failure};
   if (metric.isPerPod()) return proposePerPod(policy, metric, workload, reading, now);
-  if (isStale(reading.total, policy, now)) return {.failure = "its sample is more than two minutes old"};
+  if (reading.total.flaw == Sample::Flaw::Stale) return {.failure = "its sample is out of date"};
+  if (reading.total.flaw == Sample::Flaw::FromTheFuture) return {.failure = "its sample is from the future"};
   return metric.type == TargetType::Value ? proposeForValue(policy, metric, workload, reading.total.value)
                                           : proposeForAverage(policy, metric, workload, reading.total.value);
 }

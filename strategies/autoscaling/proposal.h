@@ -26,16 +26,25 @@ enum class Basis : std::uint8_t {
   TrialLimit,
   AllRevisionsLight,
   ReleaseSteady,
-  TrafficSettling,
+  WarmingUp,
+  PodsUnready,
   SumOfPools,
 };
 
+// Why nothing may shrink for now, though the proposal counts towards the scale-down window.
+enum class Hold : std::uint8_t { TrafficSettling, WeightsUnverified, PodsUnready };
+
 struct RevisionLoad {
+  struct Estimate {
+    std::int64_t idle = 0;
+    std::int64_t allTraffic = 0;  // its level if it carried everything on the present count
+  };
   std::string name;
   Count pods = 0;
   double trafficShare = 0;
   std::int64_t level = 0;
   bool counted = false;
+  std::optional<Estimate> estimate;
 };
 
 // The count that one metric asks for, with the arithmetic behind it.
@@ -51,9 +60,16 @@ struct Proposal {
   std::vector<OmittedPod> omitted;
   std::vector<RevisionLoad> revisions;
   std::string unresponsiveRevision;
+  std::string overloadedPinnedRevision;
+  std::optional<Hold> hold;
 };
 
-// Exactly the calculation of Kubernetes' HPA controller.
+inline void conclude(Proposal& proposal, Basis basis, Count replicas) {
+  proposal.basis = basis;
+  proposal.replicas = replicas;
+}
+
+// The calculation of Kubernetes' HPA controller. Only `calculation: Kubernetes` keeps its known faults.
 Proposal proposeAsKubernetes(const Policy& policy, std::size_t metricIndex, const Workload& workload,
                              Time now);
 

@@ -37,9 +37,9 @@ std::optional<Milli> reserved(const Requests& requests, std::string_view resourc
   return total ? std::optional(saturate(*total)) : std::nullopt;
 }
 
-PodRequest flavorOf(const Pod& pod, const Metric& metric, const Flavors& flavors) {
-  const Sum cpu = Sum{reserved(*pod.requests, "cpu").value_or(0)} + flavors.overhead.cpu;
-  const Sum memory = Sum{reserved(*pod.requests, "memory").value_or(0)} + flavors.overhead.memory;
+PodRequest flavorOf(const Pod& pod, const Requests& requests, const Metric& metric, const Flavors& flavors) {
+  const Sum cpu = Sum{reserved(requests, "cpu").value_or(0)} + flavors.overhead.cpu;
+  const Sum memory = Sum{reserved(requests, "memory").value_or(0)} + flavors.overhead.memory;
   const PodSize* smallest = nullptr;
   for (const PodSize& size : flavors.sizes) {
     if (size.cpu >= cpu && size.memory >= memory && (!smallest || size < *smallest)) smallest = &size;
@@ -51,16 +51,18 @@ PodRequest flavorOf(const Pod& pod, const Metric& metric, const Flavors& flavors
 }  // namespace
 
 PodRequest requestOf(const Pod& pod, const Metric& metric, const Policy& policy) {
+  const Requests& requests =
+      pod.granted && policy.calculation == Calculation::RolloutAware ? *pod.granted : *pod.requests;
   const bool wholePod = metric.source == Source::Resource;
   if (wholePod && policy.flavors && (metric.name == "cpu" || metric.name == "memory")) {
-    return flavorOf(pod, metric, *policy.flavors);
+    return flavorOf(pod, requests, metric, *policy.flavors);
   }
-  if (wholePod && !pod.requests->podLevel.empty()) {
-    if (const auto amount = reserved(*pod.requests, metric.name)) return {.amount = *amount};
+  if (wholePod && !requests.podLevel.empty()) {
+    if (const auto amount = reserved(requests, metric.name)) return {.amount = *amount};
     return {.failure = fmt::format("pod {} has no {} request", pod.name, metric.name)};
   }
   Sum total = 0;
-  for (const Container& container : pod.requests->containers) {
+  for (const Container& container : requests.containers) {
     if (!isCounted(container, metric, policy)) continue;
     const std::optional<Milli> amount = amountOf(container.amounts, metric.name);
     if (!amount) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,31 +8,48 @@
 
 namespace rollscale::autoscaling {
 
-// Long enough for a router to apply a weight and for samples taken after that to arrive.
-inline constexpr Duration kTrafficSettleTime = std::chrono::seconds(90);
+// How long a router may take to apply a weight.
+inline constexpr Duration kRouterDelay = std::chrono::seconds(35);
 
-// Remembers how traffic was shared a moment ago, because routers and samples lag behind status.
+// What one revision's pods may have been receiving while a sample was taken, as parts of all the traffic.
+struct Exposure {
+  double leastPerPod = 0;
+  double mostPerPod = 0;
+  double likeliestPerPod = 0;  // if the router was prompt
+  double share = 0;            // of the whole revision, now
+  Count readyPods = 0;
+  Count sharingPods = 0;     // those among which the load balancer spreads the same traffic
+  bool wasUnrouted = false;  // it had no traffic of ours, so a load test may be all that the sample shows
+};
+
+// Remembers where traffic and ready pods were a while ago, because routers and samples lag behind status.
 class TrafficHistory {
  public:
-  void observe(const std::vector<Revision>& revisions, Time now);
+  void observe(const Workload& workload, Time now);
 
-  [[nodiscard]] bool isSettling(Time now) const { return movedAt_ && now < *movedAt_ + kTrafficSettleTime; }
-  // The most that the revision may still be receiving.
-  [[nodiscard]] double largestRecentShare(const Revision& revision) const;
-  // When a lone revision last took over from another one, as in a BlueGreen switch.
-  [[nodiscard]] std::optional<Time> switchedAt() const { return switchedAt_; }
+  [[nodiscard]] Exposure exposureIn(const Workload& workload, const Revision& revision, Time start,
+                                    Time end) const;
+  // Whether a sample that began then may still show earlier weights.
+  [[nodiscard]] bool isSettling(Time start) const { return movedAt_ && start < *movedAt_ + kRouterDelay; }
+  // When pods of more than one revision, or of another than now, were last seen.
+  [[nodiscard]] std::optional<Time> releasedAt() const { return releasedAt_; }
 
  private:
-  struct Share {
+  struct Route {
     std::string hash;
-    double value = 0;
-    Time until;
+    std::optional<double> share;
+    Count readyPods = 0;
+    bool operator==(const Route&) const = default;
+  };
+  struct Period {
+    std::vector<Route> routes;
+    Time podsUntil = Time::max();
+    Time weightsUntil = Time::max();
   };
 
-  std::vector<Revision> latest_;
-  std::vector<Share> former_;
+  std::vector<Period> periods_;  // the last is the present
   std::optional<Time> movedAt_;
-  std::optional<Time> switchedAt_;
+  std::optional<Time> releasedAt_;
 };
 
 }  // namespace rollscale::autoscaling

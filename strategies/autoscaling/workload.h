@@ -34,15 +34,22 @@ struct Requests {
 };
 
 struct PodState {
-  enum class Phase : std::uint8_t { Pending, Running, Failed, Other };
+  enum class Phase : std::uint8_t { Pending, Running, Succeeded, Failed, Other };
   enum class Ready : std::uint8_t { Unreported, True, False, Unknown };
   std::optional<Time> started;
   Time readyChanged;
   Phase phase = Phase::Other;
   Ready ready = Ready::Unreported;
   bool deleting = false;
+  bool scheduled = false;
 
   [[nodiscard]] bool isServing() const { return phase == Phase::Running && ready == Ready::True; }
+  [[nodiscard]] bool takesTraffic() const { return isServing() && !deleting; }
+  [[nodiscard]] bool hasEnded() const { return phase == Phase::Succeeded || phase == Phase::Failed; }
+  // As the HPA tells it, of a pod that is not ready now.
+  [[nodiscard]] bool wasReady() const {
+    return started && readyChanged >= *started + std::chrono::seconds(30);
+  }
 };
 
 // It points into whatever cache it was read from.
@@ -51,12 +58,15 @@ struct Pod {
   std::string_view revision;  // the pod template hash
   PodState state;
   const Requests* requests = nullptr;
+  const Requests* granted = nullptr;  // what it really has, while a resize in place has not been carried out
 };
 
 struct Sample {
+  enum class Flaw : std::uint8_t { None, Stale, FromTheFuture };
   Milli value = 0;
   Time at;
   Duration window{};
+  Flaw flaw = Flaw::None;
 };
 
 // What one metric's source answered.
@@ -68,12 +78,19 @@ struct Reading {
 };
 
 struct Revision {
+  enum class Role : std::uint8_t {
+    Stable,     // all the traffic may come back to it
+    Candidate,  // its load may be its own fault
+    Outgoing
+  };
   std::string name;
-  std::string hash;
+  std::string hash;  // empty for a workload without revisions, whose pods are all alike
+  Role role = Role::Stable;
   std::optional<double> trafficShare;  // absent where traffic follows the number of pods
-  Count plannedSize = 0;
-  bool onTrial = false;  // not yet stable, so its load may be its own fault
-  bool pinned = false;   // its size does not follow the Rollout's count
+  double crowding = 1;                 // how many times its share of the traffic is of its share of the count
+  bool pinned = false;                 // its size does not follow the count
+
+  [[nodiscard]] bool owns(const Pod& pod) const { return hash.empty() || pod.revision == hash; }
 };
 
 struct Workload {
@@ -81,7 +98,9 @@ struct Workload {
   Count statusReplicas = 0;  // the scale's status
   std::vector<Pod> pods;
   std::vector<Reading> readings;    // parallel to the policy's metrics
-  std::vector<Revision> revisions;  // of a Rollout: those whose pods are selected
+  std::vector<Revision> revisions;  // those whose pods are selected
+  bool hasPreview = false;          // a BlueGreen release is under way, whose other pods are not selected
+  bool weightsUnverified = false;
   std::string selectorProblem;
   bool selectorShared = false;  // another autoscaler selects the same pods
 };

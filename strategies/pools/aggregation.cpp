@@ -8,8 +8,7 @@ namespace {
 using autoscaling::Reading;
 
 Reading aggregateReading(std::size_t metric, std::span<const Pool> pools, std::span<const Member> members) {
-  Reading whole{.failure = "no pool can be reached",
-                .total = {.at = Time::max() - autoscaling::kMaxSampleAge}};
+  Reading whole{.failure = "no pool can be reached"};
   std::set<std::string_view> clusters;
   for (std::size_t index = 0; index < members.size(); ++index) {
     if (!members[index].reachable) continue;
@@ -25,7 +24,7 @@ Reading aggregateReading(std::size_t metric, std::span<const Pool> pools, std::s
     whole.strays.insert(whole.strays.end(), part.strays.begin(), part.strays.end());
     if (!clusters.insert(pools[index].cluster).second) continue;
     whole.total.value = autoscaling::saturate(autoscaling::Sum{whole.total.value} + part.total.value);
-    whole.total.at = std::min(whole.total.at, part.total.at);
+    if (part.total.flaw != autoscaling::Sample::Flaw::None) whole.total.flaw = part.total.flaw;
   }
   return whole;
 }

@@ -17,21 +17,35 @@ using autoscaling::Workload;
 constexpr Duration kLongestStep = std::chrono::minutes(5);
 
 Count readyPods(const Workload& workload) {
-  return std::ranges::count_if(workload.pods, [](const autoscaling::Pod& pod) {
-    return pod.state.isServing() && !pod.state.deleting;
-  });
+  return std::ranges::count_if(workload.pods,
+                               [](const autoscaling::Pod& pod) { return pod.state.takesTraffic(); });
+}
+
+// A total that the pools cannot hold would be replicas that never exist.
+std::optional<Policy> narrowedToPools(const Policy& policy, std::span<const Pool> pools) {
+  Count least = 0;
+  Count most = 0;
+  for (const Pool& pool : pools) {
+    least += pool.minReplicas;
+    most += pool.maxReplicas;
+  }
+  if (least <= policy.minReplicas && most >= policy.maxReplicas) return std::nullopt;
+  Policy narrowed = policy;
+  narrowed.minReplicas = std::max(least, policy.minReplicas);
+  narrowed.maxReplicas = std::min(most, policy.maxReplicas);
+  return narrowed;
 }
 
 class Allocator {
  public:
-  Allocator(const Policy& policy, std::span<const Pool> pools, std::span<const Member> members,
-            Memory& memory, Time now)
+  Allocator(const Policy& policy, std::span<const Pool> pools, std::span<Member> members, Memory& memory,
+            Time now)
       : policy_(policy), pools_(pools), members_(members), memory_(memory), now_(now) {
     memory.pools.resize(pools.size());
     for (std::size_t index = 0; index < pools.size(); ++index) {
       PoolMemory& pool = memory.pools[index];
       pool.lostAt = members[index].reachable ? std::nullopt : std::optional(pool.lostAt.value_or(now));
-      if (members[index].reachable) observeRelease(members[index].workload.revisions, pool.release, now);
+      if (members[index].reachable) observeWorkload(policy, members[index].workload, pool.workload, now);
       present_ += members[index].workload.replicas;
     }
   }
@@ -74,7 +88,8 @@ class Allocator {
     for (std::size_t index = 0; index < pools_.size(); ++index) {
       if (!members_[index].reachable || sizeOf(index) == 0) continue;
       const Proposal part =
-          propose(policy_, metric, members_[index].workload, memory_.pools[index].release, now_);
+          propose(policy_, metric, members_[index].workload, memory_.pools[index].workload, now_);
+      if (part.hold && releasing) together.hold = part.hold;
       sum += part.failure.empty() ? part.replicas : sizeOf(index);
       together.revisions.insert(together.revisions.end(), part.revisions.begin(), part.revisions.end());
       if (!part.unresponsiveRevision.empty()) together.unresponsiveRevision = part.unresponsiveRevision;
@@ -93,7 +108,7 @@ class Allocator {
     bool releasing = false;
     for (std::size_t index = 0; index < pools_.size(); ++index) {
       if (!members_[index].reachable && !isGivenUp(index)) unseen += sizeOf(index);
-      releasing |= isReleasing(policy_, members_[index].workload, memory_.pools[index].release, now_);
+      releasing |= isReleasing(policy_, members_[index].workload, memory_.pools[index].workload, now_);
     }
     // Sizes that add up to more than the total are replicas on their way from one pool to another.
     const Count inTransit = std::max<Count>(whole.replicas + unseen - current, 0);
@@ -103,6 +118,7 @@ class Allocator {
     for (std::size_t metric = 0; metric < policy_.metrics.size(); ++metric) {
       Proposal& proposal = proposals.emplace_back(proposeForAll(metric, whole, releasing));
       if (proposal.basis == autoscaling::Basis::SumOfPools) proposal.replicas -= inTransit;
+      holdIfPartlyBlind(policy_, metric, whole, now_, proposal);
       proposal.replicas += unseen;
     }
     whole.replicas = current;
@@ -114,7 +130,7 @@ class Allocator {
     std::vector<Proposal> proposals;
     proposals.reserve(policy_.metrics.size());
     for (std::size_t metric = 0; metric < policy_.metrics.size(); ++metric) {
-      proposals.push_back(propose(policy_, metric, workload, memory_.pools[0].release, now_));
+      proposals.push_back(propose(policy_, metric, workload, memory_.pools[0].workload, now_));
     }
     return decide(policy_, workload, std::move(proposals), memory_.history, now_);
   }
@@ -213,9 +229,10 @@ class Allocator {
 
 }  // namespace
 
-Allocation allocate(const Policy& policy, std::span<const Pool> pools, std::span<const Member> members,
+Allocation allocate(const Policy& policy, std::span<const Pool> pools, std::span<Member> members,
                     Memory& memory, Time now) {
-  return Allocator(policy, pools, members, memory, now).run();
+  const std::optional<Policy> narrowed = narrowedToPools(policy, pools);
+  return Allocator(narrowed ? *narrowed : policy, pools, members, memory, now).run();
 }
 
 void recordWritten(const Policy& policy, std::span<const Member> members, const Allocation& allocation,

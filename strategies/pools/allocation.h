@@ -22,7 +22,7 @@ struct Member {
 };
 
 struct PoolMemory {
-  autoscaling::ReleaseMemory release;
+  autoscaling::WorkloadMemory workload;
   std::optional<Time> lostAt;
   bool starting = false;  // it was stepped, and its pods have not all been seen ready since
 };
@@ -41,8 +41,9 @@ struct Allocation {
 };
 
 // The whole of one Autoscaler pass. Without `spec.pools` there is one pool, which has no bounds of its own.
-Allocation allocate(const autoscaling::Policy& policy, std::span<const Pool> pools,
-                    std::span<const Member> members, Memory& memory, Time now);
+// It marks the members' samples that count as missing.
+Allocation allocate(const autoscaling::Policy& policy, std::span<const Pool> pools, std::span<Member> members,
+                    Memory& memory, Time now);
 // Call it once the allocation has been written.
 void recordWritten(const autoscaling::Policy& policy, std::span<const Member> members,
                    const Allocation& allocation, Memory& memory, Time now);

@@ -96,6 +96,7 @@ struct Destination {
 struct Weights {
   Destination canary;
   Destination stable;
+  Count experiments = 0;    // the weight that goes to an experiment's pods
   bool unverified = false;  // the router is known not to have applied them yet
   bool operator==(const Weights&) const = default;
 };

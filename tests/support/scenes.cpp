@@ -11,22 +11,32 @@ namespace rollscale::testing {
 sim::Scenario scenarioOf(const Scene& scene) {
   const k8s::Key key{.space = "shop", .name = "web"};
   const Folder folder;
+  const bool rollout = !scene.strategy.empty();
   folder.write("web.yaml",
-               boost::json::serialize(rolloutObjects(key, scene.replicas, scene.strategy).back()) +
+               boost::json::serialize(rollout ? rolloutObjects(key, scene.replicas, scene.strategy).back()
+                                              : deploymentObject(key, scene.replicas)) +
                    "\n---\n" +
-                   boost::json::serialize(autoscalerObject("Autoscaler", key, "Rollout", scene.policy)));
+                   boost::json::serialize(autoscalerObject(
+                       "Autoscaler", key, rollout ? "Rollout" : "Deployment", scene.policy)));
+  const std::string events = scene.deployAt.empty() ? ""
+                                                    : fmt::format("{{at: {}, do: deploy, pods: {{{}}}}}, {}",
+                                                                  scene.deployAt, scene.canary, scene.events);
   return sim::readScenario(
       {"scene",
        fmt::format("{{apiVersion: rollscale.dev/v1alpha1, kind: Scenario, manifests: [web.yaml], compare: "
-                   "[Kubernetes, RolloutAware], duration: 30m, "
-                   "load: {}, pods: {{{}}}, events: [{{at: 1m, do: deploy, pods: {{{}}}}}, {}], {}}}",
-                   scene.load, scene.pods, scene.canary, scene.events, scene.more)},
+                   "[Kubernetes, RolloutAware], duration: {}, load: {}, pods: {{{}}}, events: [{}], {}}}",
+                   scene.duration, scene.load, scene.pods, events, scene.more)},
       folder / "");
 }
 
 std::vector<sim::Outcome> playBoth(const Scene& scene) {
   const sim::Scenario scenario = scenarioOf(scene);
   return {play(scenario, scenario.contenders[0]), play(scenario, scenario.contenders[1])};
+}
+
+sim::Outcome playStock(const Scene& scene) {
+  const sim::Scenario scenario = scenarioOf(scene);
+  return play(scenario, scenario.contenders[0]);
 }
 
 sim::Outcome playOurs(const Scene& scene) {

@@ -7,21 +7,24 @@
 
 namespace rollscale::testing {
 
-// A simulated release of one Rollout, whose pods request 100m and 100Mi. It is deployed after one minute.
+// A simulated release of one workload, whose pods request 100m and 100Mi.
 struct Scene {
-  std::string strategy;
-  std::string policy;  // the Autoscaler's further fields
+  std::string strategy;  // a Rollout's; empty for a Deployment
+  std::string policy;    // the Autoscaler's further fields
   Count replicas = 10;
   std::string load;
   std::string pods;    // costs, as the fields of a YAML mapping
   std::string canary;  // those that differ in the new revision
   std::string events;
-  std::string more;  // further fields of the scenario
+  std::string more;             // further fields of the scenario
+  std::string deployAt = "1m";  // empty for no release
+  std::string duration = "30m";
 };
 
 sim::Scenario scenarioOf(const Scene& scene);
 // The stock HPA's outcome, then RolloutAware's.
 std::vector<sim::Outcome> playBoth(const Scene& scene);
+sim::Outcome playStock(const Scene& scene);
 sim::Outcome playOurs(const Scene& scene);
 // `steps` come first, then each weight with a pause of this many minutes.
 std::string canaryYaml(const std::string& fields, const std::vector<int>& weights, int minutes,
