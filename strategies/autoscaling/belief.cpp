@@ -85,6 +85,13 @@ void Belief::loosen(const Terms& direction) {
   }
 }
 
+void Belief::stretch(std::size_t position, double factor) {
+  for (std::size_t other = 0; other < mean.size(); ++other) {
+    covariance[(position * mean.size()) + other] *= factor;
+    covariance[(other * mean.size()) + position] *= factor;
+  }
+}
+
 void Belief::forget(std::size_t position) {
   mean[position] = 0;
   for (std::size_t other = 0; other < mean.size(); ++other)

@@ -37,6 +37,8 @@ struct Belief {
   double keepNonNegative(std::size_t position);
   // Allows that the unknowns have moved together, by about their weights.
   void loosen(const Terms& direction);
+  // Multiplies how far an unknown may be off, and leaves its likeliest value.
+  void stretch(std::size_t position, double factor);
   // Takes an unknown to be exactly 0.
   void forget(std::size_t position);
   // The belief in new unknowns, each a sum of these.

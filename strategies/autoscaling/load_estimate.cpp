@@ -50,6 +50,7 @@ class ScrapeUpdate {
         minutes_(minutesIn(elapsed)) {
     for (const Cohort& cohort : cohorts) {
       pods_ += cohort.size();
+      load_ += cohort.size() * cohort.level();
       isMoving_ |= cohort.exposure.leastPerPod < cohort.exposure.mostPerPod;
       if (!candidate_ && revisions[cohort.revision].role == Revision::Role::Candidate) candidate_ = &cohort;
     }
@@ -61,7 +62,7 @@ class ScrapeUpdate {
     for (const Change change : kChanges) {
       const double odds = oddsOf(change);
       if (odds == 0) continue;
-      const Belief changed = allowing(change, before);
+      const Belief changed = allowing(change, change == Change::LoadJumped ? inScaleOfJump(before) : before);
       for (const auto& [progress, itsOdds] :
            std::span(kProgressOdds).first(isMoving_ ? kProgressOdds.size() : 1)) {
         auto& [belief, logOdds] = alternatives.emplace_back(changed, std::log(odds * itsOdds));
@@ -72,11 +73,12 @@ class ScrapeUpdate {
   }
 
  private:
-  // The direction in which the unknowns move when the load grows by this part of itself, or from nothing.
-  [[nodiscard]] Terms growth(const Belief& belief, double part) const {
+  // The direction in which the unknowns move when the load grows by this part of itself, or of `least`.
+  [[nodiscard]] Terms growth(const Belief& belief, double part, double least = 0) const {
     Terms direction;
     for (std::size_t revision = 0; revision < revisions_.size(); ++revision)
-      direction.emplace_back(workOf(revision), part * std::max(belief.mean[workOf(revision)], 0.05 * pods_));
+      direction.emplace_back(workOf(revision),
+                             part * std::max({belief.mean[workOf(revision)], 0.05 * pods_, least}));
     return direction;
   }
 
@@ -104,6 +106,20 @@ class ScrapeUpdate {
       const std::size_t work = workOf(cohort.revision);
       belief.loosen({{work, belief.mean[work] * estimate_.scatter.skew() * std::sqrt(turnover)}});
     }
+    return belief;
+  }
+
+  // A jump multiplies the doubt about each revision's work along with the work. A first fit gives its size.
+  [[nodiscard]] Belief inScaleOfJump(Belief belief) const {
+    Belief after = allowing(Change::LoadJumped, belief);
+    fitScrape(metric_, revisions_, cohorts_, estimate_.scatter, Progress::AsRecorded, after);
+    Terms load;
+    for (const Cohort& cohort : cohorts_)
+      load.emplace_back(workOf(cohort.revision), cohort.size() * cohort.exposure.likeliestPerPod);
+    const double least = 0.05 * pods_;
+    const double size = std::max(after.of(load).mean, least) / std::max(belief.of(load).mean, least);
+    for (std::size_t revision = 0; revision < revisions_.size(); ++revision)
+      belief.stretch(workOf(revision), std::clamp(size, 0.1, 5.0));
     return belief;
   }
 
@@ -144,7 +160,8 @@ class ScrapeUpdate {
       }
       case Change::LoadJumped:
         belief.forget(model::kTrend);
-        belief.loosen(growth(belief, kJump));
+        // An idle workload's jump is no multiple of what it had.
+        belief.loosen(growth(belief, kJump, metric_.isMemory() ? 0 : load_ / 4));
         break;
       case Change::CandidateDiffers:
         belief.loosen({{workOf(candidate_->revision), kJump * model::largestWork(belief)}});
@@ -171,6 +188,7 @@ class ScrapeUpdate {
   std::span<const Cohort> cohorts_;
   double minutes_;
   double pods_ = 0;
+  double load_ = 0;  // as sampled, in pods at the target
   bool isMoving_ = false;
   const Cohort* candidate_ = nullptr;  // its oldest pods
 };
@@ -185,10 +203,11 @@ bool accountsFor(const Belief& belief, std::span<const Cohort> cohorts) {
   for (const Cohort& cohort : cohorts) {
     const double warmUp = belief.of(model::warmUp(cohort.readyFor)).mean;
     measured += cohort.size() * cohort.level();
+    const double highest = warmUp + belief.of(model::level(cohort.revision, cohort.exposure.mostPerPod)).mean;
+    if (cohort.level() > (4 * highest) + 0.5) return false;
     least +=
         cohort.size() * (warmUp + belief.of(model::level(cohort.revision, cohort.exposure.leastPerPod)).mean);
-    most +=
-        cohort.size() * (warmUp + belief.of(model::level(cohort.revision, cohort.exposure.mostPerPod)).mean);
+    most += cohort.size() * highest;
     slack += cohort.size() * 0.1;
   }
   return measured > (least / 2) - slack && measured < (most * 2) + slack;

@@ -228,7 +228,8 @@ class ReleaseRule {
   }
 
   void lower() {
-    if (highestLevelOn(workload_.replicas) >= band_.low) return;
+    // No estimate overrules samples that are above the target.
+    if (proposal_.ratio > 1 || highestLevelOn(workload_.replicas) >= band_.low) return;
     const auto counts = std::views::iota(fewestInOneStep(), workload_.replicas);
     const auto enough =
         std::ranges::partition_point(counts, [&](Count count) { return highestLevelOn(count) > 1; });

@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "cli/html/report.h"
 #include "tests/support/manifests.h"
 #include "tests/support/process.h"
 
@@ -42,6 +43,21 @@ sim::Outcome playStock(const Scene& scene) {
 sim::Outcome playOurs(const Scene& scene) {
   const sim::Scenario scenario = scenarioOf(scene);
   return play(scenario, scenario.contenders[1]);
+}
+
+std::string story(const sim::Outcome& outcome) {
+  std::string text;
+  for (const std::string& line : cli::alignColumns(cli::timelineRows(outcome, 40), "")) text += "\n" + line;
+  return text;
+}
+
+const sim::Frame& frameAt(const sim::Outcome& outcome, Duration at) {
+  return *std::ranges::lower_bound(outcome.frames, at, {}, &sim::Frame::at);
+}
+
+std::pair<Count, Count> rangeOfCounts(const sim::Outcome& outcome) {
+  const auto [least, most] = std::ranges::minmax(outcome.frames, {}, &sim::Frame::replicas);
+  return {least.replicas, most.replicas};
 }
 
 std::string canaryYaml(const std::string& fields, const std::vector<int>& weights, int minutes,

@@ -26,6 +26,10 @@ sim::Scenario scenarioOf(const Scene& scene);
 std::vector<sim::Outcome> playBoth(const Scene& scene);
 sim::Outcome playStock(const Scene& scene);
 sim::Outcome playOurs(const Scene& scene);
+// Its timeline, to show with a failure.
+std::string story(const sim::Outcome& outcome);
+const sim::Frame& frameAt(const sim::Outcome& outcome, Duration at);
+std::pair<Count, Count> rangeOfCounts(const sim::Outcome& outcome);
 // `steps` come first, then each weight with a pause of this many minutes.
 std::string canaryYaml(const std::string& fields, const std::vector<int>& weights, int minutes,
                        const std::string& steps = "");

@@ -37,7 +37,7 @@ class SimulatedOperator : public ::testing::Test {
       const std::int64_t usage = cpu + std::lround(clock.random() * 3);
       cluster.server.metrics.pods[name] = {
           .podLabels = pod->labels,
-          .json = sim::podMetricsJson(name, {}, "app", usage, 0, k8s::formatTime(clock.now()), 1s)};
+          .json = sim::podMetricsJson(name, {}, "app", usage, 0, k8s::formatTime(stamp()), 1s)};
     }
     timers.after(15s, [this] { scrape(); });
   }
@@ -58,6 +58,7 @@ class SimulatedOperator : public ::testing::Test {
   sim::TimerGroup timers{clock};
   std::vector<std::string> requests;
   std::int64_t cpu = 78;
+  std::function<Time()> stamp = [this] { return clock.now(); };
 };
 
 TEST_F(SimulatedOperator, AQuietFleetCostsOneBatchAPeriodAndNoWrites) {
@@ -83,6 +84,58 @@ TEST_F(SimulatedOperator, AFreshSampleIsActedOnAtOnce) {
   cpu = 150;
   clock.advance(1400ms);
   EXPECT_EQ(read("deployments", "/spec/replicas"), "4");
+}
+
+TEST_F(SimulatedOperator, SamplesFromTheFutureThatThenFreezeShrinkNothing) {
+  create(deploymentObject(key, 8));
+  create(autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 10"));
+  start();
+  clock.advance(1min);
+  cpu = 25;
+  stamp = [frozen = clock.now() + 600s] { return frozen; };
+  for (int minute = 0; minute < 30; ++minute) {
+    clock.advance(1min);
+    EXPECT_EQ(read("deployments", "/spec/replicas"), "8");
+    EXPECT_EQ(read("autoscalers", "/status/conditions/1/reason"), "FailedGetResourceMetric") << minute;
+  }
+  stamp = [this] { return clock.now(); };
+  clock.advance(30s);
+  EXPECT_EQ(read("deployments", "/spec/replicas"), "3");
+}
+
+TEST_F(SimulatedOperator, SamplesThatLagAreUsedUntilTheyStop) {
+  create(deploymentObject(key, 2));
+  create(autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 4"));
+  stamp = [this] { return clock.now() - 5min; };
+  cpu = 160;
+  start();
+  clock.advance(40s);
+  EXPECT_EQ(read("deployments", "/spec/replicas"), "4");
+  cpu = 10;
+  stamp = [frozen = stamp()] { return frozen; };
+  clock.advance(10min);
+  EXPECT_EQ(read("deployments", "/spec/replicas"), "4");
+  EXPECT_EQ(read("autoscalers", "/status/conditions/1/reason"), "FailedGetResourceMetric");
+}
+
+TEST_F(SimulatedOperator, AbsurdSamplesInAReleaseLeaveNoTrace) {
+  for (const auto& object : rolloutObjects(key, 4, kCanary)) create(object);
+  create(autoscalerObject("Autoscaler", key, "Rollout", "maxReplicas: 8"));
+  clock.advance(10s);
+  cluster.deploy(key, "next");
+  start();
+  for (const std::int64_t absurd :
+       {std::int64_t{9'000'000'000'000}, std::int64_t{0}, std::int64_t{9'000'000'000'000}}) {
+    cpu = absurd;
+    clock.advance(1min);
+  }
+  EXPECT_EQ(read("rollouts", "/spec/replicas"), "8");
+  cpu = 10;
+  clock.advance(20min);
+  EXPECT_LE(std::stoi(read("rollouts", "/spec/replicas")), 2);
+  cpu = 200;
+  clock.advance(2min);
+  EXPECT_EQ(read("rollouts", "/spec/replicas"), "8");
 }
 
 TEST_F(SimulatedOperator, IdenticalQueriesAreShared) {

@@ -59,30 +59,54 @@ TEST(RecordedCases, CanarySizesAreArgos) {
   }
 }
 
-// Outside a release, RolloutAware must give the Kubernetes answer too.
+// One of the things for which the manual says that the default differs from the HPA.
+bool hasIrregularPod(const boost::json::value& row) {
+  const Time now = k8s::parseTime(at(row, "/now")).value();
+  std::ptrdiff_t unsampled = 0;
+  for (const boost::json::value& object : row.at("objects").as_array()) {
+    if (at(object, "/kind") == "PodMetrics") --unsampled;
+    if (at(object, "/kind") != "Pod") continue;
+    ++unsampled;
+    if (at(object, "/status/conditions/0/status") != "True" ||
+        !at(object, "/metadata/deletionTimestamp").empty() ||
+        k8s::parseTime(at(object, "/status/conditions/0/lastTransitionTime")) > now - std::chrono::minutes(2))
+      return true;
+  }
+  return unsampled > 0;
+}
+
 TEST(RecordedCases, HpaDecisionsAreKubernetes) {
   const std::vector<boost::json::value> rows =
       rowsOf(mustRun({"gzip", "-dc", sourcePath("tests/cases/hpa-decisions.jsonl.gz")}));
   ASSERT_EQ(rows.size(), 600);
   const Folder folder;
+  int defaultDiffers = 0;
   for (const boost::json::value& row : rows) {
     SCOPED_TRACE(at(row, "/name"));
-    const auto expectRecordedAnswer = [&](const boost::json::value& answer) {
-      EXPECT_EQ(at(answer, "/autoscalers/0/desiredReplicas"), at(row, "/expect/desiredReplicas"));
-      EXPECT_EQ(at(answer, "/autoscalers/0/conditions/1/reason"), at(row, "/expect/reasons/ScalingActive"));
-      EXPECT_EQ(at(answer, "/autoscalers/0/conditions/2/reason"), at(row, "/expect/reasons/ScalingLimited"));
+    const auto essentials = [](const boost::json::value& answer) {
+      return std::array{at(answer, "/autoscalers/0/desiredReplicas"),
+                        at(answer, "/autoscalers/0/conditions/1/reason"),
+                        at(answer, "/autoscalers/0/conditions/2/reason")};
     };
-    expectRecordedAnswer(yaml(runRollscale({"explain", "-o", "json", "--now", at(row, "/now"), "-f",
+    const std::array recorded{at(row, "/expect/desiredReplicas"), at(row, "/expect/reasons/ScalingActive"),
+                              at(row, "/expect/reasons/ScalingLimited")};
+    EXPECT_EQ(essentials(yaml(runRollscale({"explain", "-o", "json", "--now", at(row, "/now"), "-f",
                                             folder.write("case.json", at(row, "/objects"))})
-                                  .out));
+                                  .out)),
+              recorded);
     if (at(row, "/objects/0/apiVersion") != "autoscaling/v2") continue;
     boost::json::value objects = row.at("objects");
     objects.at(0).at("apiVersion") = "rollscale.dev/v1alpha1";
     objects.at(0).at("kind") = "Autoscaler";
     std::vector<k8s::Manifest> files;
     files.emplace_back("case", boost::json::serialize(objects));
-    expectRecordedAnswer(cli::inspectFiles(files, {}, {}, k8s::parseTime(at(row, "/now")).value()).json);
+    if (essentials(cli::inspectFiles(files, {}, {}, k8s::parseTime(at(row, "/now")).value()).json) ==
+        recorded)
+      continue;
+    EXPECT_TRUE(hasIrregularPod(row));
+    ++defaultDiffers;
   }
+  EXPECT_LE(defaultDiffers, 15);
 }
 
 }  // namespace

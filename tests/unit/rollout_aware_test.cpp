@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "cli/html/report.h"
 #include "tests/support/manifests.h"
 #include "tests/support/scenes.h"
 
@@ -21,21 +20,6 @@ struct ReleaseKind {
 
 std::ostream& operator<<(std::ostream& out, const ReleaseKind& kind) {
   return out << kind.name;
-}
-
-std::string story(const sim::Outcome& outcome) {
-  std::string text;
-  for (const std::string& line : cli::alignColumns(cli::timelineRows(outcome, 40), "")) text += "\n" + line;
-  return text;
-}
-
-const sim::Frame& frameAt(const sim::Outcome& outcome, Duration at) {
-  return *std::ranges::lower_bound(outcome.frames, at, {}, &sim::Frame::at);
-}
-
-std::pair<Count, Count> rangeOfCounts(const sim::Outcome& outcome) {
-  const auto [least, most] = std::ranges::minmax(outcome.frames, {}, &sim::Frame::replicas);
-  return {least.replicas, most.replicas};
 }
 
 bool isOverloaded(const sim::Frame& frame) {
