@@ -55,7 +55,8 @@ std::vector<Revision> revisionsOfDeployment(const std::string& name, const std::
   revisions.reserve(firstStarted.size());
   for (const auto& [hash, started] : firstStarted)
     revisions.push_back({.name = name + "-" + std::string(hash), .hash = std::string(hash)});
-  std::ranges::stable_sort(revisions, {}, [&](const Revision& each) { return firstStarted.at(each.hash); });
+  std::ranges::sort(revisions, {},
+                    [&](const Revision& each) { return std::tie(firstStarted.at(each.hash), each.hash); });
   if (revisions.size() > 1) revisions.back().role = Revision::Role::Candidate;
   return revisions;
 }

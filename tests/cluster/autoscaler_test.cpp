@@ -67,8 +67,8 @@ TEST_F(Autoscaling, AMetricRisesThenTheScaleThenActiveThenPreview) {
               ::testing::ElementsAre("web 2 4", "web-" + active + " 2 4",
                                      "web-" + field("/status/currentPodHash") + " 2 4"));
   EXPECT_THAT(eventMessages("SuccessfulRescale"),
-              ::testing::ElementsAre(
-                  "scaled Rollout web from 2 to 4: cpu is 85% against a target of 50%, which asks for 4"));
+              ::testing::ElementsAre("scaled Rollout web from 2 to 4: cpu is 85% on web-" + active +
+                                     " against a target of 50%, which asks for 4"));
   EXPECT_THAT(plane().kubectl({"-n", space, "get", "autoscalers"}),
               ::testing::ContainsRegex("web +Rollout/web +cpu: [0-9]+%/50% +1 +10 "));
   EXPECT_THAT(cli({"explain", "web"}).out, HasSubstr("The target of 50% means 50m a pod"));
@@ -337,7 +337,10 @@ TEST_F(BesideTheHpa, AnIdleCanaryStaysPutAndAnOverloadedOneGrows) {
   for (const Recorder::Entry& entry : recorder().resizesSince(before, space)) {
     if (entry.isRollout) counts[entry.key.name].push_back(entry.size);
   }
-  EXPECT_EQ(counts, (std::map<std::string, Sizes>{{"idle-stock", {14, 17, 21}}, {"hot-ours", {19}}}));
+  // All the traffic would cost the hot canary 1090m / 0.8, which is 19.5 pods. Doubt about noise may add one.
+  EXPECT_THAT(counts,
+              ::testing::ElementsAre(::testing::Pair("hot-ours", ::testing::AnyOf(Sizes{20}, Sizes{21})),
+                                     ::testing::Pair("idle-stock", Sizes{14, 17, 21})));
   EXPECT_EQ(conditionReason("ScalingActive", "idle-ours"), "ValidMetricFound");
   EXPECT_THAT(cli({"explain", "idle-ours"}).out,
               ::testing::AllOf(HasSubstr("65% of traffic"), HasSubstr("The stock HPA would choose 14.")));

@@ -115,8 +115,7 @@ void MetricsApis::setExternal(const std::string& metric, std::int64_t value) {
   std::erase_if(metrics_.external, [&](const auto& each) { return each.metric == metric; });
   metrics_.external.push_back(
       {.metric = metric,
-       .item = {.json = sim::metricValueJson({}, metric, value * 1000,
-                                             k8s::formatTime(wallClock() + std::chrono::hours(1)))}});
+       .item = {.json = sim::metricValueJson({}, metric, value * 1000, k8s::formatTime(wallClock()))}});
 }
 
 void MetricsApis::intercept(std::function<std::optional<k8s::Response>(const sim::Route&)> interceptor) {
