@@ -272,6 +272,9 @@ TEST_F(BesideTheHpa, AStockHpaDrivesARolloutAndHandsOverWithoutADip) {
   const k8s::Version before = recorder().latest();
   admin().create(hpa);
   ASSERT_TRUE(reaches({6, 6}));
+  // The stand-in's new pods claim to be old, so a scrape from before them would seem to show more load.
+  ASSERT_TRUE(eventually(
+      [&] { return plane().kubectl({"-n", space, "get", "hpa"}).find("48%/50%") != std::string::npos; }));
 
   const Folder& folder = plane().folder();
   const std::string converted = folder.write(
