@@ -67,14 +67,14 @@ Comparison playReleases(Pods pods) {
   return healthy;
 }
 
-// A few releases say little, so the bounds on overload are met in full only by many.
+// A few releases say little, so the ratios are checked only over many.
 TEST(RandomReleases, OfUntidyPodsWasteLessAndOverloadLessThanUnderTheStockHpa) {
   const Comparison healthy = playReleases(Pods::Untidy);
-  EXPECT_LE(healthy.ours.excess, 0.5 * healthy.stock.excess);
+  EXPECT_LE(healthy.clearlyWorse, std::max<Count>(healthy.releases / 100, healthy.releases < 200 ? 1 : 4));
   if (healthy.releases < 200) return;
+  EXPECT_LE(healthy.ours.excess, 0.5 * healthy.stock.excess);
   EXPECT_LE(healthy.ours.overloadedMinutes,
             (healthy.releases < 1000 ? 0.85 : 0.7) * healthy.stock.overloadedMinutes);
-  EXPECT_LE(healthy.clearlyWorse, std::max<Count>(healthy.releases / 100, 4));
 }
 
 TEST(RandomReleases, OfTidyPodsAreNeverClearlyWorse) {
