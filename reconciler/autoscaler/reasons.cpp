@@ -50,6 +50,7 @@ bool isHeldFromBelow(const autoscaling::Policy& policy, const Decision& decision
 }
 
 std::string describeWindow(const autoscaling::Policy& policy, const Decision& decision) {
+  if (decision.hold) return std::string(describeHold(*decision.hold));
   if (decision.normalized.stabilized == decision.proposed) return {};
   const bool up = isHeldFromBelow(policy, decision);
   const autoscaling::Behavior behavior = policy.behavior.value_or(autoscaling::Behavior{});
@@ -228,7 +229,6 @@ std::string_view describe(pools::Cause cause) {
 
 std::string describeHindrance(const autoscaling::Policy& policy, const Decision& decision) {
   if (decision.verdict != Verdict::Metrics) return {};
-  if (decision.hold) return std::string(describeHold(*decision.hold));
   const std::string window = describeWindow(policy, decision);
   const std::string limit = describeLimit(policy, decision);
   return window + (window.empty() || limit.empty() ? "" : ", and ") + limit;
@@ -254,16 +254,14 @@ std::vector<AutoscalerCondition> conditionsOf(const Assessment& assessment) {
                                                .message = "the target's scale was read"}};
   if (const auto active = activeCondition(assessment)) conditions.push_back(*active);
   if (decision.verdict == Verdict::Metrics) {
-    const std::string window =
-        decision.hold ? std::string(describeHold(*decision.hold)) : describeWindow(policy, decision);
-    const std::string limit = decision.hold ? "" : describeLimit(policy, decision);
+    const std::string window = describeWindow(policy, decision);
+    const std::string limit = describeLimit(policy, decision);
     conditions[0].reason = isHeldFromBelow(policy, decision) ? "ScaleUpStabilized" : "ScaleDownStabilized";
     if (window.empty()) conditions[0].reason = "ReadyForNewScale";
     conditions[0].message = window.empty() ? "no stabilization window holds the count" : window;
     conditions.push_back({.type = "ScalingLimited",
                           .holds = !limit.empty(),
-                          .reason = kLimits.at(static_cast<std::size_t>(
-                              decision.hold ? Limit::DesiredWithinRange : decision.normalized.limit)),
+                          .reason = kLimits.at(static_cast<std::size_t>(decision.normalized.limit)),
                           .message = limit.empty() ? "the count is within its bounds and policies" : limit});
   }
   appendOwnConditions(assessment, conditions);

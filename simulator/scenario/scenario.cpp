@@ -1,6 +1,7 @@
 #include "simulator/scenario/scenario.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <filesystem>
 
@@ -36,9 +37,11 @@ Time decodeStart(const k8s::Field& field) {
 }
 
 double decodePercentage(const k8s::Field& field) {
-  const bool marked = field.isText() && field.text().ends_with('%');
-  const double percent = marked ? static_cast<double>(decodeIntOrPercent(field).value) : *field.number();
-  if (percent <= 1) field.fail("must be a percentage above 1, such as 80");
+  double percent = field.isText() ? 0 : *field.number();
+  const std::string text = field.isText() ? field.text() : "";
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), percent).ptr;
+  if ((field.isText() && std::string_view(end) != "%") || !std::isfinite(percent) || percent <= 1)
+    field.fail("must be a percentage above 1, such as 80");
   return percent;
 }
 

@@ -74,13 +74,8 @@ std::optional<double> Yardstick::ratioOf(const Group& group) const {
 bool Yardstick::isOverloaded(const Group& group) const {
   if (group.trafficShare == 0) return false;
   if (!overloadAt_) return ratioOf(group) > band_.high + kBandSlack;
-  double request = 0;
-  for (const autoscaling::Container& container : group.set->requests.containers) {
-    for (const autoscaling::Amount& amount : container.amounts) {
-      if (amount.resource == "cpu" && container.kind != autoscaling::Container::Kind::Init)
-        request += autoscaling::real(amount.value);
-    }
-  }
+  const double request = autoscaling::real(
+      autoscaling::requestOf({.requests = &group.set->requests}, {.name = "cpu"}, {}).amount);
   if (request == 0)
     throw k8s::InputError("overloadAt is a percentage of the CPU request, and the pods have none");
   return group.cpu * 100 > *overloadAt_ * request;

@@ -53,6 +53,7 @@ Decision decide(const Policy& policy, const Workload& workload, std::vector<Prop
     if (!proposal.hold || decision.desired >= current) continue;
     decision.hold = proposal.hold;
     decision.desired = current;
+    decision.normalized.limit = Limit::DesiredWithinRange;
   }
   if (decision.desired != current && history.lastWrite && now < *history.lastWrite + kSyncPeriod) {
     decision.notBefore = *history.lastWrite + kSyncPeriod;

@@ -7,8 +7,8 @@
 namespace rollscale::autoscaling {
 namespace {
 
-constexpr double kMostTrendAhead = 0.3;
-constexpr double kMostOfJumpUnseen = 0.25;
+constexpr double kMostTrendAhead = 0.33;
+constexpr double kMostOfJumpUnseen = 0.3;
 // A rise beyond this in the scrape before shows that a jump had begun, so this one shows the rest of it.
 constexpr double kTellingRise = 0.15;
 constexpr double kLargestUsualJump = 2.5;
@@ -29,8 +29,7 @@ Duration startUpOfNewest(const Workload& workload) {
 double unseenPartOfJump(const Workload& workload, const Scrape& scrape, const LoadEstimate& estimate) {
   if (estimate.rises[0] >= kTellingRise) return 0;
   const double rise = std::max(estimate.rises[1] - (noiseOfMean(estimate, workload.replicas) / 2), 0.0);
-  const double slowness = std::clamp((minutesIn(scrape.window) / minutesIn(kSyncPeriod)) - 1, 0.0, 1.0);
-  return slowness *
+  return slownessOf(scrape) *
          std::clamp(std::min(2 * rise, (kLargestUsualJump / (1 + rise)) - 1), 0.0, kMostOfJumpUnseen);
 }
 
@@ -40,9 +39,14 @@ double noiseOfMean(const LoadEstimate& estimate, Count replicas) {
   return estimate.scatter.noise() / std::sqrt(real(replicas));
 }
 
+double slownessOf(const Scrape& scrape) {
+  return std::clamp((minutesIn(scrape.window) / minutesIn(kSyncPeriod)) - 1, 0.0, 1.0);
+}
+
 double growthAhead(const Workload& workload, const Scrape& scrape, const LoadEstimate& estimate) {
-  const double trend = estimate.belief.of({{model::kTrend, 1}}).shifted(-0.3);
-  const double climb = trend * minutesIn(startUpOfNewest(workload) + (2 * kSyncPeriod));
+  const double trend = estimate.belief.of({{model::kTrend, 1}}).shifted(-0.2);
+  const double climb =
+      trend * minutesIn(startUpOfNewest(workload) + kSyncPeriod + std::max(scrape.window, kSyncPeriod));
   return 1 + std::max(unseenPartOfJump(workload, scrape, estimate), std::clamp(climb, 0.0, kMostTrendAhead));
 }
 

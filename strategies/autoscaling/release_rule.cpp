@@ -10,11 +10,13 @@ namespace {
 
 // Margins, in standard deviations.
 constexpr double kInferenceMargin = 0.7;  // for a level that no sample shows
-constexpr double kNoiseHeadroom = 0.75;   // noisy pods hide the start of a rise
+constexpr double kNoiseMargin = 1.2;      // noisy pods hide the start of a rise
 constexpr double kLuckMargin = 0.8;
 constexpr double kShrinkMargin = 0.5;
 // Samples above this bear out a level that is over the tolerance.
 constexpr double kTellingRatio = 1.05;
+// The scrape that sets off a rise tends to be a high one, so the aim is this far above the target.
+constexpr double kAimAbove = 0.04;
 // Without a router, each step takes pods away before their replacements are ready.
 constexpr double kAimWithoutRouter = 0.95;
 // The most that is counted on as idle cost: of the target, and in a shrink, of the present level.
@@ -72,7 +74,9 @@ class ReleaseRule {
       proposal_.revisions[each.index].estimate = {.idle = inUnits(levelWith(each, 0)),
                                                   .allTraffic = inUnits(levelOn(each, replicas_))};
     }
-    if (!raise(trial) && !lacksRequest_ && !known_.scrape.cohorts.empty()) lower();
+    // A pass without usable samples must not shrink, but neither should it restart the scale-down window.
+    if (known_.scrape.cohorts.empty()) proposal_.hold = Hold::TrafficSettling;
+    if (!raise(trial) && !lacksRequest_) lower();
     return std::move(proposal_);
   }
 
@@ -147,19 +151,23 @@ class ReleaseRule {
   [[nodiscard]] double needFor(Guess guess, Guess idle, double measuredRatio, double growth) const {
     const double noise = noiseOfMean(known_.estimate, workload_.replicas);
     const double present = likeliestOf(guess, measuredRatio > kTellingRatio ? 0 : kInferenceMargin);
-    const double level =
-        present + (std::max(present - idle.mean, 0.0) * (growth - 1)) + (kNoiseHeadroom * noise);
+    const double level = present + (std::max(present - idle.mean, 0.0) * (growth - 1));
     const double fixed = metric_.isMemory() ? 0 : std::clamp(idle.shifted(-0.5), 0.0, kMostIdle);
     // The rest of the idle cost is treated as the HPA treats it: as load that pods on their way will share.
     const double toBeShared = std::max(std::min(idle.mean, level) - fixed, 0.0) * unsampledPart_;
     const double work = replicas_ * (level - fixed - toBeShared);
-    if (fixed + (work / replicas_) <= band_.high) return 0;
+    if (fixed + (work / replicas_) + (kNoiseMargin * noise) <= band_.high) return 0;
     const bool dips = counted_.size() > 1 && !counted_[0].revision->trafficShare;
-    const double need = work / ((dips ? kAimWithoutRouter : 1) - fixed);
+    // A count that falls short is soon put right only where scrapes are frequent.
+    const double thrift = 1 - slownessOf(known_.scrape);
+    const double aim = dips ? kAimWithoutRouter : 1 + (thrift * std::min(kAimAbove, (band_.high - 1) / 2));
+    const double need = work / (aim - fixed);
     // Of a handful of pods one is a large part, so it is not added if the rest are within the tolerance.
     const double fewer = std::floor(need);
-    return fewer <= kHandful && fewer > replicas_ && fixed + (work / fewer) + noise <= band_.high ? fewer
-                                                                                                  : need;
+    return fewer <= std::round(thrift * kHandful) && fewer > replicas_ &&
+                   fixed + (work / fewer) + noise <= band_.high
+               ? fewer
+               : need;
   }
 
   bool raise(Trial& trial) {
@@ -200,7 +208,8 @@ class ReleaseRule {
             .othersNeed = trusted,
             .countSuffices = asked == 0 && unsampledPart_ == 0 &&
                              proposal_.revisions[candidate.index].pods > 0 &&
-                             levelOn(candidate, replicas_).mean < band_.high};
+                             levelOn(candidate, replicas_).mean < band_.high,
+            .followsLoad = unsampledPart_ == 0 && !metric_.isMemory()};
   }
 
   // The highest level that an abort or a promotion might bring. The less traffic a revision's pods have now,

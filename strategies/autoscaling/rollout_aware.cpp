@@ -40,9 +40,7 @@ Proposal proposePerPod(const Policy& policy, std::size_t metricIndex, const Work
                             known.trial, now);
   };
   // With no pod ready, nothing shows how the traffic is shared.
-  const bool serves =
-      std::ranges::any_of(workload.pods, [](const Pod& pod) { return pod.state.takesTraffic(); });
-  if (serves && isReleasing(policy, workload, memory, now))
+  if (isReleasing(policy, workload, memory, now) && workload.readyPods() > 0)
     return byRule(scrapeOf(policy, metricIndex, workload, memory, now));
   Proposal stock = proposeAsKubernetes(policy, metricIndex, workload, now);
   if (stock.failure.empty() && stock.replicas <= workload.replicas) return stock;
@@ -89,8 +87,7 @@ Proposal proposeForWholeWorkload(const Policy& policy, std::size_t metricIndex, 
   const Requests none;
   const Pod serving{.state = {.phase = PodState::Phase::Running, .ready = PodState::Ready::True},
                     .requests = &none};
-  const Count ready =
-      std::ranges::count_if(workload.pods, [](const Pod& pod) { return pod.state.takesTraffic(); });
+  const Count ready = workload.readyPods();
   const Workload atRest{
       .replicas = workload.replicas,
       .statusReplicas = workload.replicas,

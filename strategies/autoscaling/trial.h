@@ -13,6 +13,9 @@ struct Trial {
   double provenNeed = 0;
   double trafficPerPod = 0;  // the most that its pods have had since that was proven
   double level = 0;          // what they were last at with that
+  // The same two, since the count reached the limit. Zero until then.
+  double trafficAtLimit = 0;
+  double levelAtLimit = 0;
 };
 
 struct TrialEvidence {
@@ -23,6 +26,7 @@ struct TrialEvidence {
   double replicas = 0;
   double othersNeed = 0;       // what the other revisions with traffic ask for
   bool countSuffices = false;  // it is measured, and within the tolerance
+  bool followsLoad = false;    // all its pods are measured, by something that cannot leak
 };
 
 // Carries the trial on, and returns the most that the candidate may ask for.

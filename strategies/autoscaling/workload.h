@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -103,6 +104,10 @@ struct Workload {
   bool weightsUnverified = false;
   std::string selectorProblem;
   bool selectorShared = false;  // another autoscaler selects the same pods
+
+  [[nodiscard]] Count readyPods() const {
+    return std::ranges::count_if(pods, [](const Pod& pod) { return pod.state.takesTraffic(); });
+  }
 };
 
 }  // namespace rollscale::autoscaling

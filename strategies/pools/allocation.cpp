@@ -16,11 +16,6 @@ using autoscaling::Workload;
 // A step whose pods never become ready must not stop all judgement for ever.
 constexpr Duration kLongestStep = std::chrono::minutes(5);
 
-Count readyPods(const Workload& workload) {
-  return std::ranges::count_if(workload.pods,
-                               [](const autoscaling::Pod& pod) { return pod.state.takesTraffic(); });
-}
-
 // A total that the pools cannot hold would be replicas that never exist.
 std::optional<Policy> narrowedToPools(const Policy& policy, std::span<const Pool> pools) {
   Count least = 0;
@@ -146,7 +141,7 @@ class Allocator {
     Count awaited = 0;
     for (std::size_t index = 0; index < pools_.size(); ++index) {
       if (!members_[index].reachable || shares[index] < sizeOf(index)) continue;
-      awaited += std::max<Count>(shares[index] - readyPods(members_[index].workload), 0);
+      awaited += std::max<Count>(shares[index] - members_[index].workload.readyPods(), 0);
     }
     const bool blind = std::ranges::any_of(members_, [](const Member& member) { return !member.reachable; });
     std::vector<Step> steps;
@@ -180,7 +175,7 @@ class Allocator {
                 .complete = member.reachable,
                 .writable = member.reachable && !member.held};
     if (!member.reachable || gauge.replicas == 0) return gauge;
-    gauge.complete = readyPods(member.workload) >= gauge.replicas;
+    gauge.complete = member.workload.readyPods() >= gauge.replicas;
     if (starting ||
         (memory_.history.lastWrite && now_ < *memory_.history.lastWrite + autoscaling::kSyncPeriod))
       return gauge;
@@ -200,7 +195,7 @@ class Allocator {
     bool starting = false;
     for (std::size_t index = 0; index < pools_.size(); ++index) {
       bool& awaited = memory_.pools[index].starting;
-      if (awaited && (readyPods(members_[index].workload) >= sizeOf(index) ||
+      if (awaited && (members_[index].workload.readyPods() >= sizeOf(index) ||
                       now_ >= memory_.steppedAt + kLongestStep)) {
         awaited = false;
         memory_.steppedAt = now_;

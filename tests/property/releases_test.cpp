@@ -10,7 +10,7 @@ namespace rollscale::testing {
 namespace {
 
 // The rule was tuned on seeds below 10,000.
-constexpr unsigned kFirstSeed = 300'000;
+constexpr unsigned kFirstSeed = 500'000;
 
 struct Comparison {
   Count releases = 0;

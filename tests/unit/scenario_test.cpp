@@ -52,7 +52,7 @@ TEST(Scenarios, OverloadIsOfTheTrueLoadAndOnlyCountsFromMeasureFrom) {
   Scene scene = fixedScene("overloadAt: 61");
   scene.pods += ", noise: 0.5, skew: 0.5, warmUpCpu: 500m, warmUp: 1h";
   EXPECT_EQ(playOurs(scene).summary.overloaded, 0s);
-  scene.more = "overloadAt: 59%, measureFrom: 12m, start: 2027-11-26T08:00";
+  scene.more = "overloadAt: 59.5%, measureFrom: 12m, start: 2027-11-26T08:00";
   const sim::Summary summary = playOurs(scene).summary;
   EXPECT_EQ(summary.overloaded, 18min);
   EXPECT_NEAR(summary.podHours, 4 * 0.3, 1e-6);
