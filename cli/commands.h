@@ -12,7 +12,7 @@ namespace rollscale::cli {
 struct CommonFlags {
   std::string kubeconfig;
   std::string context;
-  std::string space;
+  std::string ns;
   bool allNamespaces = false;
   std::vector<std::string> members;
   std::string memberKubeconfig;

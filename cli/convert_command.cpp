@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/convert/conversion.h"
 #include "cli/output.h"
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/manifests/yaml_writer.h"
 
 namespace rollscale::cli {
 
@@ -13,7 +13,7 @@ void convert(const CommonFlags& common, const ConvertFlags& flags) {
   for (const std::string& note : conversion.notes) printNote(note);
   std::string yaml;
   for (boost::json::value& object : conversion.objects) {
-    if (!common.space.empty()) object.at("metadata").as_object().emplace("namespace", common.space);
+    if (!common.ns.empty()) object.at("metadata").as_object().emplace("namespace", common.ns);
     if (flags.output == "yaml") yaml += (yaml.empty() ? "" : "---\n") + k8s::formatYaml(object);
   }
   if (flags.output == "yaml") {

@@ -10,7 +10,7 @@
 #include "cli/dashboard/policy_page.h"
 #include "cli/dashboard/workload_page.h"
 #include "cli/session.h"
-#include "k8sclient/dispatcher.h"
+#include "k8sclient/api/dispatcher.h"
 
 namespace rollscale::cli {
 namespace {
@@ -44,7 +44,7 @@ void routeVisit(const k8s::Listener::Visit& visit, const std::string& rest, Flee
   } else if (path.empty()) {
     reply(overviewPage(fleet.home().cluster, query["q"]));
   } else if (path == "workload") {
-    workloads.serve({.space = query["namespace"],
+    workloads.serve({.ns = query["namespace"],
                      .group = query["group"],
                      .kind = query["kind"],
                      .name = query["name"],
@@ -64,7 +64,7 @@ void routeVisit(const k8s::Listener::Visit& visit, const std::string& rest, Flee
 void dashboard(const CommonFlags& common, const DashboardFlags& flags) {
   Session session(common);
   k8s::Dispatcher dispatcher(session.api(), session.loop);
-  Fleet fleet(dispatcher, session.loop, session.space, session.members);
+  Fleet fleet(dispatcher, session.loop, session.ns, session.members);
   WorkloadPages workloads(fleet);
   const std::string secret = newSecretPath();
   const k8s::Listener listener(

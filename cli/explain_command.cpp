@@ -2,9 +2,9 @@
 
 #include "cli/explain/inspection.h"
 #include "cli/session.h"
-#include "k8sclient/dispatcher.h"
-#include "k8sclient/timestamp.h"
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/api/dispatcher.h"
+#include "k8sclient/manifests/yaml_writer.h"
+#include "k8sclient/objects/timestamp.h"
 
 namespace rollscale::cli {
 namespace {
@@ -31,7 +31,7 @@ Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags,
   if (!flags.now.empty()) throw k8s::InputError("--now goes with -f; a cluster is judged as it is now");
   Session session(common);
   k8s::Dispatcher dispatcher(session.api(), session.loop);
-  Fleet fleet(dispatcher, session.loop, session.space, session.members);
+  Fleet fleet(dispatcher, session.loop, session.ns, session.members);
   inquiry.wait = [&](const std::function<bool()>& finished) { session.loop.runUntil(finished); };
   focusIfPossible(fleet.home().cluster, inquiry);
   Explanation explanation = inspect(fleet, inquiry);

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
-#include "k8sclient/field.h"
 #include "k8sclient/log.h"
+#include "k8sclient/objects/field.h"
 
 namespace rollscale::cli {
 namespace {
@@ -35,7 +35,7 @@ void addCommon(CLI::App& command, CommonFlags& flags) {
                   "The kubeconfig file; by default the one that kubectl uses")
       ->group(group);
   command.add_option("--context", flags.context, "The kubeconfig context")->group(group);
-  command.add_option("-n,--namespace", flags.space, "Only this namespace")->group(group);
+  command.add_option("-n,--namespace", flags.ns, "Only this namespace")->group(group);
   command.add_flag("-A,--all-namespaces", flags.allNamespaces, "All namespaces")->group(group);
 }
 

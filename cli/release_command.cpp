@@ -8,7 +8,7 @@ namespace rollscale::cli {
 void steerRelease(const CommonFlags& common, const ReleaseFlags& flags) {
   if (common.allNamespaces) throw k8s::InputError(flags.verb + " takes one namespace, not -A");
   Session session(common);
-  const k8s::Key key{.space = session.space, .name = withoutKind(flags.name)};
+  const k8s::Key key{.ns = session.ns, .name = withoutKind(flags.name)};
   if (key.name.empty()) throw k8s::InputError("give the name of a Rollout");
   const RolloutRecord record =
       decodeRollout(k8s::ParsedJson(session.call({.path = names::rollouts().object(key)}).body).root());

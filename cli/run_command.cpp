@@ -4,7 +4,7 @@
 
 #include "cli/session.h"
 #include "cli/telemetry.h"
-#include "k8sclient/leader_election.h"
+#include "k8sclient/api/leader_election.h"
 #include "k8sclient/transport/listener.h"
 
 namespace rollscale::cli {
@@ -21,7 +21,7 @@ std::string uniqueIdentity(k8s::Clock& clock) {
 
 k8s::Key leaseKey(const std::string& flag, const std::string& ownNamespace) {
   const std::size_t slash = flag.find('/');
-  return {.space = slash == std::string::npos ? ownNamespace : flag.substr(0, slash),
+  return {.ns = slash == std::string::npos ? ownNamespace : flag.substr(0, slash),
           .name = flag.substr(slash + 1)};
 }
 
@@ -54,7 +54,7 @@ void run(const CommonFlags& common, const RunFlags& flags) {
 
   Operator rollscale(session.api(), session.loop,
                      {.mode = flags.mode == "sidecar" ? rollout::Mode::Sidecar : rollout::Mode::Standalone,
-                      .space = common.allNamespaces ? "" : common.space,
+                      .ns = common.allNamespaces ? "" : common.ns,
                       .selector = selector,
                       .instanceId = flags.instanceId,
                       .dryRun = flags.dryRun,
@@ -65,7 +65,7 @@ void run(const CommonFlags& common, const RunFlags& flags) {
   rollscale.cluster().listen({.onLearned = [] { malloc_trim(0); }});
   if (elects) {
     election.emplace(session.api(), session.loop, leaseKey(flags.lease, session.ownNamespace),
-                     uniqueIdentity(session.loop), [&] { rollscale.reconcileAll(); });
+                     uniqueIdentity(session.loop), [&] { rollscale.takeOver(); });
   }
   std::optional<k8s::Listener> listener;
   if (!flags.listen.empty()) {

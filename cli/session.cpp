@@ -10,7 +10,7 @@ Session::Session(const CommonFlags& flags) {
   const std::string agent = std::string(names::kFieldManager) + "/" ROLLSCALE_VERSION;
   k8s::Config config = k8s::loadConfig(flags.kubeconfig, flags.context);
   ownNamespace = config.defaultNamespace;
-  if (!flags.allNamespaces) space = flags.space.empty() ? ownNamespace : flags.space;
+  if (!flags.allNamespaces) ns = flags.ns.empty() ? ownNamespace : flags.ns;
   apis_.emplace_back(loop, std::move(config), agent);
 
   for (const std::string& member : flags.members) {

@@ -21,7 +21,7 @@ class Session {
   k8s::EventLoop loop;
   MemberClusters members;
   std::string ownNamespace;  // the context's, or the pod's
-  std::string space;         // -n, else the above, or empty with -A
+  std::string ns;            // -n, else the above, or empty with -A
 
  private:
   std::deque<k8s::HttpApi> apis_;

@@ -9,7 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/html/report.h"
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/manifests/yaml_writer.h"
 
 namespace rollscale::cli {
 namespace {

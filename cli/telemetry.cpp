@@ -31,15 +31,14 @@ void addAutoscalerFamilies(Operator& rollscale, std::vector<MetricFamily>& famil
                              "1 while something keeps the count from following the metrics.");
   MetricFamily gap = family("autoscaler_disagreement_replicas", MetricType::Gauge,
                             "Our count less that of the autoscaler in charge, while only observing.");
-  rollscale.autoscalers().forEachStanding(
-      [&](const k8s::Key& key, const AutoscalerReconciler::Standing& standing) {
-        MetricLabels labels{{"namespace", key.space}, {"name", key.name}};
-        addSample(current, labels, standing.current);
-        addSample(desired, labels, standing.desired);
-        if (standing.otherAnswer) addSample(gap, labels, standing.desired - *standing.otherAnswer);
-        labels.push_back({"reason", *standing.heldBy});
-        if (!standing.heldBy->empty()) addSample(held, labels, 1);
-      });
+  rollscale.autoscalers().forEachDecision([&](const k8s::Key& key, const LastDecision& decision) {
+    MetricLabels labels{{"namespace", key.ns}, {"name", key.name}};
+    addSample(current, labels, decision.current);
+    addSample(desired, labels, decision.desired);
+    if (decision.otherAnswer) addSample(gap, labels, decision.desired - *decision.otherAnswer);
+    labels.push_back({"reason", *decision.heldBy});
+    if (!decision.heldBy->empty()) addSample(held, labels, 1);
+  });
   for (MetricFamily* each : {&current, &desired, &held, &gap}) families.push_back(std::move(*each));
 }
 

@@ -1,4 +1,4 @@
-rollscale_library(k8sclient *.cpp)
+rollscale_library(k8sclient *.cpp api/*.cpp auth/*.cpp cache/*.cpp manifests/*.cpp objects/*.cpp)
 target_link_libraries(rollscale_k8sclient
   PUBLIC Boost::json fmt::fmt
   PRIVATE Boost::url OpenSSL::Crypto PkgConfig::yaml spdlog::spdlog)

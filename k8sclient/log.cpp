@@ -1,7 +1,5 @@
 #include "k8sclient/log.h"
 
-#include <array>
-
 #include <boost/json/serialize.hpp>
 #include <spdlog/logger.h>
 #include <spdlog/pattern_formatter.h>
@@ -21,8 +19,8 @@ Destination& logDestination() {
 }
 
 spdlog::level::level_enum spdlogLevel(LogLevel level) {
-  constexpr std::array kLevels{spdlog::level::info, spdlog::level::warn, spdlog::level::off};
-  return kLevels.at(static_cast<std::size_t>(level));
+  if (level == LogLevel::Info) return spdlog::level::info;
+  return level == LogLevel::Warning ? spdlog::level::warn : spdlog::level::off;
 }
 
 }  // namespace

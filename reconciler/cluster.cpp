@@ -7,7 +7,7 @@ namespace {
 
 std::vector<k8s::Key> ownerOf(const ReplicaSetRecord& set) {
   if (!set.usable) return {};
-  return {{.space = *set.meta.space, .name = *set.owner}};
+  return {{.ns = *set.meta.ns, .name = *set.owner}};
 }
 
 std::vector<WorkloadName> targetsOf(const AutoscalerRecord& autoscaler) {
@@ -29,7 +29,7 @@ Readiness& Readiness::operator&=(const k8s::Watcher& watcher) {
 }
 
 WorkloadName workloadOf(const AutoscalerRecord& autoscaler, const pools::Pool& pool) {
-  return {.space = *autoscaler.meta.space,
+  return {.ns = *autoscaler.meta.ns,
           .group = std::string(k8s::groupOf(autoscaler.target.apiVersion)),
           .kind = autoscaler.target.kind,
           .name = pool.targetName,
@@ -41,7 +41,7 @@ k8s::Resource templateResource(const std::string& kind) {
   return {.apiVersion = "apps/v1", .plural = kind == "ReplicaSet" ? "replicasets" : "deployments"};
 }
 
-Cluster::Cluster(k8s::Api& server, k8s::Clock& time, std::string space)
+Cluster::Cluster(k8s::Api& server, k8s::Clock& time, std::string ns)
     : api(server),
       clock(time),
       discovery(server, time, [this] { learned(); }),
@@ -50,7 +50,7 @@ Cluster::Cluster(k8s::Api& server, k8s::Clock& time, std::string space)
       hpasByTarget(hpas.store, targetsOf),
       scaledObjectsByTarget(scaledObjects.store, targetsOf),
       podsByLabel(pods.store),
-      space_(std::move(space)),
+      ns_(std::move(ns)),
       rolloutQuery_{.resource = names::rollouts()},
       replicaSetQuery_{.resource = names::replicaSets(), .labelSelector = std::string(names::kHashLabel)},
       podQuery_{.resource = names::pods()} {
@@ -64,7 +64,7 @@ const k8s::Watcher& Cluster::watch(Watched<Record>& watched, Record (*decode)(co
                                    const k8s::Query& query) {
   if (watched.cache) return watched.cache->watcher();
   k8s::Query scoped = query;
-  scoped.space = space_;
+  scoped.ns = ns_;
   auto& cache =
       watched.cache.emplace(api, clock, std::move(scoped), watched.store, decode, [this] { learned(); });
   return *watchers_.emplace_back(&cache.watcher());
@@ -74,7 +74,7 @@ template <typename Record>
 void Cluster::announce(k8s::Store<Record>& store, const std::string& group, const std::string& kind) {
   store.observe([this, group, kind](const Record* before, const Record* after) {
     const k8s::Meta& meta = (after ? after : before)->meta;
-    const WorkloadName name{.space = *meta.space, .group = group, .kind = kind, .name = meta.name};
+    const WorkloadName name{.ns = *meta.ns, .group = group, .kind = kind, .name = meta.name};
     // A PodTemplate has no generation.
     const bool specChanged =
         !before || !after || before->generation != after->generation || after->generation == 0;
@@ -136,7 +136,7 @@ Scalables& Cluster::watchScalables(const k8s::Resource& resource, const std::str
     scalables.objects.store.observe([&scalables](const ScalableRecord* before, const ScalableRecord* after) {
       // After etcd is restored, versions go back, and an old scale would pass for a new one.
       if (before && (!after || after->meta.version < before->meta.version)) {
-        scalables.scales.erase(*before->meta.space, before->meta.name);
+        scalables.scales.erase(*before->meta.ns, before->meta.name);
       }
     });
     announce(scalables.objects.store, std::string(k8s::groupOf(resource.apiVersion)), kind);

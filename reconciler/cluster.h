@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "k8sclient/cache.h"
-#include "k8sclient/discovery.h"
+#include "k8sclient/api/discovery.h"
+#include "k8sclient/cache/cache.h"
 #include "reconciler/index.h"
 #include "reconciler/pod_index.h"
 #include "reconciler/records/autoscaler_record.h"
@@ -57,7 +57,7 @@ struct ArgoVerdict {
 };
 
 struct WorkloadName {
-  std::string space;
+  std::string ns;
   std::string group;
   std::string kind;
   std::string name;
@@ -75,7 +75,7 @@ class Cluster {
     std::function<void(const WorkloadName&, bool specChanged)> onWorkload;
   };
 
-  Cluster(k8s::Api& server, k8s::Clock& time, std::string space);
+  Cluster(k8s::Api& server, k8s::Clock& time, std::string ns);
   void listen(Listener listener) { listeners_.push_back(std::move(listener)); }
 
   // Leaves out other Rollouts, and their ReplicaSets and pods. Call it before those are watched.
@@ -91,7 +91,7 @@ class Cluster {
   Scalables& watchScalables(const k8s::Resource& resource, const std::string& kind);
 
   [[nodiscard]] const std::vector<const k8s::Watcher*>& watchers() const { return watchers_; }
-  [[nodiscard]] const std::string& scope() const { return space_; }
+  [[nodiscard]] const std::string& scope() const { return ns_; }
   [[nodiscard]] const ArgoVerdict* argoVerdict(const k8s::Key& rollout) const;
 
   k8s::Api& api;
@@ -120,7 +120,7 @@ class Cluster {
   void rememberVerdict(const RolloutRecord* before, const RolloutRecord* after);
   void learned() const;
 
-  std::string space_;
+  std::string ns_;
   k8s::Query rolloutQuery_;
   k8s::Query replicaSetQuery_;
   k8s::Query podQuery_;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "k8sclient/store.h"
+#include "k8sclient/cache/store.h"
 
 namespace rollscale {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "k8sclient/resource.h"
+#include "k8sclient/api/resource.h"
 
 // The names that rollscale shares with Argo Rollouts, Kubernetes and its users.
 namespace rollscale::names {
@@ -36,6 +36,9 @@ inline k8s::Resource pods() {
 }
 inline k8s::Resource autoscalers() {
   return {.apiVersion = "rollscale.dev/v1alpha1", .plural = "autoscalers"};
+}
+inline k8s::Resource checkpoints() {
+  return {.apiVersion = "rollscale.dev/v1alpha1", .plural = "autoscalercheckpoints"};
 }
 inline k8s::Resource hpas() {
   return {.apiVersion = "autoscaling/v2", .plural = "horizontalpodautoscalers"};

@@ -7,14 +7,15 @@ namespace rollscale {
 Operator::Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members)
     : options_(std::move(options)),
       home_(connect(api, clock)),
-      fleet_(home_, clock, options_.space, connect(members, clock)),
+      fleet_(home_, clock, options_.ns, connect(members, clock)),
       events_(home_, clock, std::string(names::kFieldManager)),
-      rollouts_(cluster(), events_, options_),
-      autoscalers_(fleet_, events_, options_) {}
+      executor_(fleet_, events_, options_.dryRun),
+      rollouts_(cluster(), executor_, options_),
+      autoscalers_(fleet_, executor_, options_) {}
 
-void Operator::reconcileAll() {
+void Operator::takeOver() {
   rollouts_.reconcileAll();
-  autoscalers_.reconcileAll();
+  autoscalers_.takeOver();
 }
 
 k8s::Api& Operator::connect(k8s::Api& server, k8s::Clock& clock) {

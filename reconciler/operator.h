@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "k8sclient/dispatcher.h"
+#include "k8sclient/api/dispatcher.h"
 #include "reconciler/autoscaler/autoscaler_reconciler.h"
 #include "reconciler/rollout/rollout_reconciler.h"
 #include "reconciler/write_gate.h"
@@ -15,7 +15,7 @@ class Operator {
   Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members = {});
 
   // Call it on becoming the leader.
-  void reconcileAll();
+  void takeOver();
   // Whether it knows enough to size ReplicaSets.
   Readiness readiness() { return cluster().watchRollouts(); }
 
@@ -44,6 +44,7 @@ class Operator {
   k8s::Api& home_;
   Fleet fleet_;
   k8s::EventRecorder events_;
+  Executor executor_;
   RolloutReconciler rollouts_;
   AutoscalerReconciler autoscalers_;
 };

@@ -3,14 +3,14 @@
 #include <functional>
 #include <string>
 
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/selector.h"
 #include "strategies/rollout/plan.h"
 
 namespace rollscale {
 
 struct Options {
   rollout::Mode mode = rollout::Mode::Sidecar;
-  std::string space;  // empty for all namespaces
+  std::string ns;  // empty for all namespaces
   k8s::Selector selector;
   std::string instanceId;
   bool dryRun = false;

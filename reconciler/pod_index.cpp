@@ -6,9 +6,8 @@
 namespace rollscale {
 namespace {
 
-std::size_t postingKey(const std::string& space, const std::string& label = {},
-                       const std::string& value = {}) {
-  return std::hash<std::string>()(space + ' ' + label + ' ' + value);
+std::size_t postingKey(const std::string& ns, const std::string& label = {}, const std::string& value = {}) {
+  return std::hash<std::string>()(ns + ' ' + label + ' ' + value);
 }
 
 }  // namespace
@@ -22,20 +21,20 @@ PodIndex::PodIndex(k8s::Store<PodRecord>& pods) {
 }
 
 std::vector<std::size_t> PodIndex::postingKeys(const PodRecord& pod) {
-  std::vector<std::size_t> keys{postingKey(*pod.meta.space)};
-  for (const auto& [label, value] : *pod.labels) keys.push_back(postingKey(*pod.meta.space, label, value));
+  std::vector<std::size_t> keys{postingKey(*pod.meta.ns)};
+  for (const auto& [label, value] : *pod.labels) keys.push_back(postingKey(*pod.meta.ns, label, value));
   return keys;
 }
 
 void PodIndex::add(const PodRecord& pod) {
-  Group& group = groups_[{&*pod.meta.space, &*pod.labels}];
+  Group& group = groups_[{&*pod.meta.ns, &*pod.labels}];
   group.push_back(&pod);
   if (group.size() > 1) return;
   for (const std::size_t key : postingKeys(pod)) postings_[key].push_back(&group);
 }
 
 void PodIndex::remove(const PodRecord& pod) {
-  const auto group = groups_.find({&*pod.meta.space, &*pod.labels});
+  const auto group = groups_.find({&*pod.meta.ns, &*pod.labels});
   std::erase(group->second, &pod);
   if (!group->second.empty()) return;
   for (const std::size_t key : postingKeys(pod)) {
@@ -45,22 +44,21 @@ void PodIndex::remove(const PodRecord& pod) {
   groups_.erase(group);
 }
 
-std::vector<const PodRecord*> PodIndex::select(const std::string& space,
-                                               const k8s::Selector& selector) const {
+std::vector<const PodRecord*> PodIndex::select(const std::string& ns, const k8s::Selector& selector) const {
   const auto posted = [&](std::size_t key) {
     const auto found = postings_.find(key);
     return found == postings_.end() ? std::span<const Group* const>() : found->second;
   };
-  std::span<const Group* const> candidates = posted(postingKey(space));
+  std::span<const Group* const> candidates = posted(postingKey(ns));
   for (const k8s::Requirement& requirement : selector.requirements()) {
     if (requirement.test != k8s::Requirement::Operator::In || requirement.values.size() != 1) continue;
-    const auto narrower = posted(postingKey(space, requirement.key, requirement.values[0]));
+    const auto narrower = posted(postingKey(ns, requirement.key, requirement.values[0]));
     if (narrower.size() < candidates.size()) candidates = narrower;
   }
   std::vector<const PodRecord*> pods;
   for (const Group* group : candidates) {
     const PodRecord& first = *group->front();
-    if (*first.meta.space == space && selector.matches(*first.labels))
+    if (*first.meta.ns == ns && selector.matches(*first.labels))
       pods.insert(pods.end(), group->begin(), group->end());
   }
   std::ranges::sort(pods, {}, [](const PodRecord* pod) -> const std::string& { return pod->meta.name; });

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "k8sclient/store.h"
+#include "k8sclient/cache/store.h"
 #include "reconciler/records/pod_record.h"
 
 namespace rollscale {
@@ -19,7 +19,7 @@ class PodIndex {
   PodIndex& operator=(const PodIndex&) = delete;
 
   // By name. The pointers last until the store next changes.
-  [[nodiscard]] std::vector<const PodRecord*> select(const std::string& space,
+  [[nodiscard]] std::vector<const PodRecord*> select(const std::string& ns,
                                                      const k8s::Selector& selector) const;
 
  private:

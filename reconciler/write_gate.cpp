@@ -17,7 +17,7 @@ void WriteGate::send(k8s::Request request, k8s::OnResponse done) {
   }
   // A request with no time left is never sent, and fails in its turn like any other.
   server_.send({.timeout = {}}, [done = std::move(done)](const k8s::Response&) {
-    done({.body = "this instance may not write"});
+    done({.body = "this instance may not write", .unsent = true});
   });
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "k8sclient/api.h"
+#include "k8sclient/api/api.h"
 
 namespace rollscale {
 

@@ -155,7 +155,7 @@ Conversion toAutoscalers(const std::vector<k8s::Manifest>& files) {
             conversion.notes.push_back("CronFederatedHPA " + object.fields["metadata"]["name"].text() +
                                        " is not converted: an Autoscaler has no schedules.");
           } else if (k8s::groupOf(object.apiVersion) == "autoscaling") {
-            std::ignore = object.fields["kind"].choice({"HorizontalPodAutoscaler"});
+            std::ignore = object.fields["kind"].oneOf({"HorizontalPodAutoscaler"});
           }
         },
         [&](const k8s::Field& config) { convertCloudBolt(config, conversion); });

@@ -5,7 +5,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "k8sclient/manifest.h"
+#include "k8sclient/manifests/manifest.h"
 
 namespace rollscale::cli {
 

@@ -65,8 +65,7 @@ std::vector<Placement> readPlacements(const std::vector<k8s::Manifest>& files) {
           if (!object.kind.ends_with("PropagationPolicy")) return;
           for (const k8s::Field& selector : object.fields["spec"]["resourceSelectors"].items()) {
             Placement& placement = placements.emplace_back(decodePlacement(object.fields));
-            placement.space =
-                (selector["namespace"] ? selector : object.fields["metadata"])["namespace"].text();
+            placement.ns = (selector["namespace"] ? selector : object.fields["metadata"])["namespace"].text();
             placement.kind = selector["kind"].text();
             placement.name = selector["name"].text();
             if (placement.name.empty() && selector["labelSelector"])
@@ -81,13 +80,13 @@ std::vector<Placement> readPlacements(const std::vector<k8s::Manifest>& files) {
 void addFederatedPools(const k8s::Field& federatedHpa, const std::vector<Placement>& placements,
                        boost::json::object& spec, std::vector<std::string>& notes) {
   const k8s::Field target = federatedHpa["spec"]["scaleTargetRef"];
-  const std::string space = federatedHpa["metadata"]["namespace"].text();
+  const std::string ns = federatedHpa["metadata"]["namespace"].text();
   const std::string name = "FederatedHPA " + federatedHpa["metadata"]["name"].text();
   const Placement* chosen = nullptr;
   for (const Placement& each : placements) {
     const bool applies = each.kind == target["kind"].text() &&
                          (each.name.empty() || each.name == target["name"].text()) &&
-                         (each.space.empty() || space.empty() || each.space == space);
+                         (each.ns.empty() || ns.empty() || each.ns == ns);
     if (!applies || (chosen && each.name.empty() && !chosen->name.empty())) continue;
     if (chosen && chosen->name == each.name)
       target.fail("both " + chosen->policy + " and " + each.policy +

@@ -11,7 +11,7 @@ namespace rollscale::cli {
 // What a PropagationPolicy says about one of the workloads that it selects.
 struct Placement {
   std::string policy;
-  std::string space;
+  std::string ns;
   std::string kind;
   std::string name;  // empty for every workload of the kind
   std::map<std::string, std::int64_t> weights;

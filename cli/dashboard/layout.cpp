@@ -68,7 +68,7 @@ Html preformatted(const Lines& lines) {
 }
 
 std::string workloadLink(const WorkloadName& workload) {
-  return k8s::withQuery("workload", {{"namespace", workload.space},
+  return k8s::withQuery("workload", {{"namespace", workload.ns},
                                      {"group", workload.group},
                                      {"kind", workload.kind},
                                      {"name", workload.name},
@@ -76,7 +76,7 @@ std::string workloadLink(const WorkloadName& workload) {
 }
 
 std::string policyLink(const k8s::Key& autoscaler) {
-  return k8s::withQuery("policy", {{"namespace", autoscaler.space}, {"name", autoscaler.name}});
+  return k8s::withQuery("policy", {{"namespace", autoscaler.ns}, {"name", autoscaler.name}});
 }
 
 }  // namespace rollscale::cli

@@ -30,10 +30,8 @@ OverviewRow rolloutRow(Cluster& cluster, const std::shared_ptr<const RolloutReco
       .attention = isPromoted(snapshot.status) && !record->held ? Attention::Calm : Attention::Moving,
       .key = record->meta.key(),
       .kind = "Rollout",
-      .link = workloadLink({.space = *record->meta.space,
-                            .group = "argoproj.io",
-                            .kind = "Rollout",
-                            .name = record->meta.name}),
+      .link = workloadLink(
+          {.ns = *record->meta.ns, .group = "argoproj.io", .kind = "Rollout", .name = record->meta.name}),
       .count = fmt::format("{} available, {} wanted", available, replicasOf(snapshot)),
       .state = describeStrategy(snapshot) + (record->held ? ", on hold" : "")};
   if (available < replicasOf(snapshot) || isAborted(snapshot) || snapshot.status.phase == "Degraded" ||

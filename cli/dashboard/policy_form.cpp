@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/json/value.hpp>
 
-#include "k8sclient/field.h"
+#include "k8sclient/objects/field.h"
 
 namespace rollscale::cli {
 namespace {

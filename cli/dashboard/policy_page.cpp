@@ -5,7 +5,7 @@
 
 #include "cli/convert/conversion.h"
 #include "cli/explain/autoscaler_explanation.h"
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/manifests/yaml_writer.h"
 #include "reconciler/names.h"
 
 namespace rollscale::cli {
@@ -39,12 +39,12 @@ class Submission : public std::enable_shared_from_this<Submission> {
         cluster_(fleet.home().cluster),
         values_(std::move(values)),
         reply_(std::move(reply)),
-        key_{.space = values_["namespace"], .name = values_["name"]} {}
+        key_{.ns = values_["namespace"], .name = values_["name"]} {}
 
   void start() {
-    if (key_.space.empty() || key_.name.empty()) {
+    if (key_.ns.empty() || key_.name.empty()) {
       refuse("Give the policy a namespace and a name.", 400);
-    } else if (!cluster_.scope().empty() && key_.space != cluster_.scope()) {
+    } else if (!cluster_.scope().empty() && key_.ns != cluster_.scope()) {
       refuse("This dashboard was started for namespace " + cluster_.scope() + " only.", 400);
     } else if (values_["edition"].empty()) {
       act(autoscalerWith({}, {}));
@@ -100,11 +100,10 @@ class Submission : public std::enable_shared_from_this<Submission> {
       return;
     }
     if (values_["action"] == "save") {
-      write(
-          {.method = existing ? k8s::Method::Put : k8s::Method::Post,
-           .path = existing ? names::autoscalers().object(key_) : names::autoscalers().collection(key_.space),
-           .body = boost::json::serialize(autoscaler)},
-          workloadLink(workloadOf(*record_, record_->pools[0])) + "#");
+      write({.method = existing ? k8s::Method::Put : k8s::Method::Post,
+             .path = existing ? names::autoscalers().object(key_) : names::autoscalers().collection(key_.ns),
+             .body = boost::json::serialize(autoscaler)},
+            workloadLink(workloadOf(*record_, record_->pools[0])) + "#");
     } else {
       preview();
     }
@@ -120,7 +119,7 @@ class Submission : public std::enable_shared_from_this<Submission> {
           }
           // The next page must not be older than what was just done.
           if (deleting) {
-            self->cluster_.autoscalers.store.erase(self->key_.space, self->key_.name);
+            self->cluster_.autoscalers.store.erase(self->key_.ns, self->key_.name);
           } else {
             self->cluster_.autoscalers.absorb(response);
           }
@@ -134,18 +133,17 @@ class Submission : public std::enable_shared_from_this<Submission> {
       timer_ = cluster_.clock.after(kLoadingPoll, [self = shared_from_this()] { self->preview(); });
       return;
     }
-    gatherAll(fleet_, record_,
-              [self = shared_from_this()](const Evidence& evidence) { self->showPreview(evidence); });
+    gather(fleet_, record_, {},
+           [self = shared_from_this()](const Evidence& evidence) { self->showPreview(evidence); });
   }
 
   void showPreview(const Evidence& evidence) {
-    pools::Memory memory;
-    const Assessment assessment = assess(fleet_, record_, evidence, memory);
+    const Reasoning reasoning = previewStep(fleet_, record_, evidence);
     reply_(formPage(
         values_, {},
         html(
             R"(<div id="preview" class="columns"><section><h2>What it would decide now</h2>{}</section><section><h2>YAML for Git</h2><pre>{}</pre></section></div>)",
-            preformatted(explainAutoscaler(assessment, stockAnswer(fleet_, assessment, evidence))), yaml_)));
+            preformatted(explainAutoscaler(reasoning, stockAnswer(fleet_, reasoning, evidence))), yaml_)));
   }
 
   Fleet& fleet_;
@@ -164,8 +162,8 @@ class Submission : public std::enable_shared_from_this<Submission> {
 void showPolicyForm(Fleet& fleet, FormValues query, const Reply& reply) {
   Cluster& cluster = fleet.home().cluster;
   if (query["name"].empty()) {
-    const std::string space = query["namespace"].empty() ? cluster.scope() : query["namespace"];
-    reply(formPage({{"namespace", space},
+    const std::string ns = query["namespace"].empty() ? cluster.scope() : query["namespace"];
+    reply(formPage({{"namespace", ns},
                     {"name", query["target"]},
                     {"target", query["target"]},
                     {"min", "1"},
@@ -175,7 +173,7 @@ void showPolicyForm(Fleet& fleet, FormValues query, const Reply& reply) {
     return;
   }
   cluster.api.send(
-      {.path = names::autoscalers().object({.space = query["namespace"], .name = query["name"]})},
+      {.path = names::autoscalers().object({.ns = query["namespace"], .name = query["name"]})},
       [reply](const k8s::Response& response) {
         try {
           if (!response.ok()) throw k8s::InputError(response.problem());

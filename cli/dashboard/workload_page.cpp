@@ -3,7 +3,9 @@
 #include "cli/explain/autoscaler_explanation.h"
 #include "cli/explain/rollout_explanation.h"
 #include "cli/html/plots.h"
-#include "k8sclient/timestamp.h"
+#include "k8sclient/api/when_all.h"
+#include "k8sclient/objects/timestamp.h"
+#include "reconciler/executor.h"
 #include "strategies/autoscaling/revisions.h"
 #include "strategies/rollout/facts.h"
 #include "strategies/rollout/reasons.h"
@@ -21,7 +23,8 @@ Html replicaSetTable(const RolloutView& view, sim::Frame& frame) {
   for (const rollout::ReplicaSet& set : view.snapshot.replicaSets) available += set.available;
   frame.replicas = replicasOf(view.snapshot);
   Html rows;
-  for (const rollout::Sizing& sizing : sizeReplicaSets(view.snapshot)) {
+  const RolloutStep step = sidecarStep(view);
+  for (const rollout::Sizing& sizing : step.plan.sizings) {
     const rollout::ReplicaSet& set = *sizing.set;
     if (sizing.role == rollout::Role::Older && set.pods == 0 && set.size == 0) continue;
     const auto revision = std::ranges::find(revisions, set.name, &autoscaling::Revision::name);
@@ -30,17 +33,17 @@ Html replicaSetTable(const RolloutView& view, sim::Frame& frame) {
     frame.groups.push_back({.name = set.name, .pods = set.pods});
     rows += html("<tr><td>{}</td><td>{}</td><td>{} of {}</td><td>{}</td><td>{:.0f}%</td><td>{}. {}</td></tr>",
                  set.name, nameOf(sizing.role), set.available, set.size, sizing.target, share * 100,
-                 describe(view.snapshot, sizing), describeCaveats(view, sizing));
+                 describe(view.snapshot, sizing), describeCaveats(step, sizing));
   }
   return html("<p>{} replicas. {}.</p>{}", frame.replicas, describeStrategy(view.snapshot),
               table({"ReplicaSet", "Role", "Available", "Target", "Traffic", "Why"}, rows));
 }
 
-Html metricTable(const Assessment& assessment) {
-  const autoscaling::Policy& policy = assessment.autoscaler->policy;
+Html metricTable(const Reasoning& reasoning) {
+  const autoscaling::Policy& policy = reasoning.autoscaler->policy;
   const autoscaling::Tolerance band = toleranceOf(policy);
-  const std::vector<autoscaling::Proposal>& proposals = assessment.allocation.decision.proposals;
-  if (proposals.empty() || assessment.autoscaler->pools[0].thresholds) return {};
+  const std::vector<autoscaling::Proposal>& proposals = reasoning.allocation.decision.proposals;
+  if (proposals.empty() || reasoning.autoscaler->pools[0].thresholds) return {};
   Html rows;
   for (std::size_t index = 0; index < proposals.size(); ++index) {
     const autoscaling::Metric& metric = policy.metrics[index];
@@ -55,11 +58,11 @@ Html metricTable(const Assessment& assessment) {
 }
 
 // Each ReplicaSet is shown at its worst metric.
-void recordRatios(const Assessment& assessment, sim::Frame& frame) {
-  const autoscaling::Decision& decision = assessment.allocation.decision;
+void recordRatios(const Reasoning& reasoning, sim::Frame& frame) {
+  const autoscaling::Decision& decision = reasoning.allocation.decision;
   if (frame.groups.empty())
     frame = {.replicas = decision.current,
-             .groups = {{.name = assessment.autoscaler->target.name, .pods = decision.current}}};
+             .groups = {{.name = reasoning.autoscaler->target.name, .pods = decision.current}}};
   for (std::size_t index = 0; index < decision.proposals.size(); ++index) {
     const autoscaling::Proposal& proposal = decision.proposals[index];
     if (proposal.failure.empty() && proposal.revisions.empty())
@@ -67,7 +70,7 @@ void recordRatios(const Assessment& assessment, sim::Frame& frame) {
     for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
       const auto group = std::ranges::find(frame.groups, revision.name, &sim::GroupFrame::name);
       const double ratio = autoscaling::real(revision.level) /
-                           autoscaling::real(assessment.autoscaler->policy.metrics[index].target);
+                           autoscaling::real(reasoning.autoscaler->policy.metrics[index].target);
       if (group != frame.groups.end() && revision.pods > 0)
         group->ratio = std::max(group->ratio.value_or(0), ratio);
     }
@@ -103,55 +106,48 @@ struct WorkloadPages::Gathered {
   std::vector<AutoscalerPointer> autoscalers;
   std::vector<Evidence> evidence;
   std::vector<k8s::Response> events;
-  std::size_t outstanding = 1;
 };
 
 void WorkloadPages::serve(const WorkloadName& workload, const Reply& reply) {
   Cluster& cluster = fleet_.home().cluster;
-  const std::string title = fmt::format("{} {}/{}", workload.kind, workload.space, workload.name);
-  const auto gathered = std::make_shared<Gathered>();
+  const std::string title = fmt::format("{} {}/{}", workload.kind, workload.ns, workload.name);
+  std::vector<AutoscalerPointer> autoscalers;
   std::set<std::string> names{workload.name};
   for (const auto& [index, store] : {std::pair(&cluster.autoscalersByTarget, &cluster.autoscalers.store),
                                      std::pair(&cluster.hpasByTarget, &cluster.hpas.store)}) {
     for (const AutoscalerRecord* autoscaler : index->at(workload)) {
-      gathered->autoscalers.push_back(store->find(autoscaler->meta.key()));
+      autoscalers.push_back(store->find(autoscaler->meta.key()));
       names.insert(autoscaler->meta.name);
     }
   }
   const Readiness rollouts = cluster.watchRollouts();
-  if (!rollouts.synced || std::ranges::any_of(gathered->autoscalers, [&](const auto& each) {
-        return !each->fault && isLoading(fleet_, *each);
-      })) {
+  if (!rollouts.synced ||
+      std::ranges::any_of(autoscalers, [&](const auto& each) { return isLoading(fleet_, *each); })) {
     reply(dashboardPage(title, html(R"(<div id="live">{}</div>)",
                                     rollouts.problem.empty() ? html(R"(<p aria-busy="true">Loading…</p>)")
                                                              : notice(rollouts.problem))));
     return;
   }
-  const auto arrive = [this, gathered, workload, title, reply] {
-    if (--gathered->outstanding == 0)
-      reply(dashboardPage(title, html(R"(<div id="live">{}</div>)", render(workload, *gathered))));
-  };
-  gathered->evidence.resize(gathered->autoscalers.size());
-  for (std::size_t index = 0; index < gathered->autoscalers.size(); ++index) {
-    if (gathered->autoscalers[index]->fault) continue;
-    ++gathered->outstanding;
-    gatherAll(fleet_, gathered->autoscalers[index], [gathered, index, arrive](Evidence evidence) {
-      gathered->evidence[index] = std::move(evidence);
-      arrive();
-    });
+  k8s::WhenAll<Replies> all;
+  for (const AutoscalerPointer& autoscaler : autoscalers) {
+    gather(fleet_, autoscaler, {},
+           [slot = all.slot()](Evidence evidence) { slot({.evidence = std::move(evidence)}); });
   }
+  const std::string events = k8s::Resource{.apiVersion = "v1", .plural = "events"}.collection(workload.ns);
   for (const std::string& name : names) {
-    ++gathered->outstanding;
-    const std::string events =
-        k8s::Resource{.apiVersion = "v1", .plural = "events"}.collection(workload.space);
-    cluster.api.send({.path = k8s::withQuery(events, {{"fieldSelector", "involvedObject.name=" + name}}),
-                      .timeout = std::chrono::seconds(5)},
-                     [gathered, arrive](k8s::Response response) {
-                       gathered->events.push_back(std::move(response));
-                       arrive();
-                     });
+    cluster.api.send(
+        {.path = k8s::withQuery(events, {{"fieldSelector", "involvedObject.name=" + name}}),
+         .timeout = std::chrono::seconds(5)},
+        [slot = all.slot()](k8s::Response response) { slot({.responses = {std::move(response)}}); });
   }
-  arrive();
+  all.then([this, autoscalers, workload, title, reply](std::vector<Replies> parts) {
+    Gathered gathered{.autoscalers = autoscalers};
+    for (Replies& part : parts) {
+      if (part.responses.empty()) gathered.evidence.push_back(std::move(part.evidence));
+      std::ranges::move(part.responses, std::back_inserter(gathered.events));
+    }
+    reply(dashboardPage(title, html(R"(<div id="live">{}</div>)", render(workload, gathered))));
+  });
 }
 
 Html WorkloadPages::render(const WorkloadName& workload, const Gathered& gathered) {
@@ -161,7 +157,7 @@ Html WorkloadPages::render(const WorkloadName& workload, const Gathered& gathere
     content += notice(problem);
   sim::Frame frame;
   if (const auto record = workload.kind == "Rollout" && workload.cluster.empty()
-                              ? cluster.rollouts.store.find(workload.space, workload.name)
+                              ? cluster.rollouts.store.find(workload.ns, workload.name)
                               : nullptr) {
     content += replicaSetTable(viewRollout(cluster, record, replicaSetsOf(cluster, *record)), frame);
   } else if (gathered.autoscalers.empty()) {
@@ -170,25 +166,22 @@ Html WorkloadPages::render(const WorkloadName& workload, const Gathered& gathere
   Html decisions;
   for (std::size_t index = 0; index < gathered.autoscalers.size(); ++index) {
     const AutoscalerRecord& autoscaler = *gathered.autoscalers[index];
-    pools::Memory memory;
-    const Assessment assessment =
-        assess(fleet_, gathered.autoscalers[index], gathered.evidence[index], memory);
-    if (index == 0 && assessment.problem.empty()) recordRatios(assessment, frame);
+    const Reasoning reasoning = previewStep(fleet_, gathered.autoscalers[index], gathered.evidence[index]);
+    if (index == 0 && reasoning.problem.empty()) recordRatios(reasoning, frame);
     const bool ours = autoscaler.kind == AutoscalerRecord::Kind::Autoscaler;
     decisions += html(
-        R"(<section><h2>{} {}</h2><p>{} {}</p>{}<p class="soft">From the present samples alone:</p>{}</section>)",
+        R"(<section><h2>{} {}</h2><p>{} {}</p>{}<p class="soft">From the present samples, and its checkpoint if it has one:</p>{}</section>)",
         autoscaler.kindName(), autoscaler.meta.name,
         autoscaler.status.desiredReplicas > 0
             ? fmt::format("It last chose {} replicas.", *autoscaler.status.desiredReplicas)
             : "It has chosen no count.",
         ours ? html(R"(<a href="{}">Edit</a>)", policyLink(autoscaler.meta.key())) : Html(),
-        metricTable(assessment),
-        preformatted(
-            explainAutoscaler(assessment, stockAnswer(fleet_, assessment, gathered.evidence[index]))));
+        metricTable(reasoning),
+        preformatted(explainAutoscaler(reasoning, stockAnswer(fleet_, reasoning, gathered.evidence[index]))));
   }
   if (gathered.autoscalers.empty()) {
     decisions = html(R"(<p>Nothing autoscales it. <a href="{}">Create a policy</a>.</p>)",
-                     k8s::withQuery("policy", {{"namespace", workload.space}, {"target", workload.name}}));
+                     k8s::withQuery("policy", {{"namespace", workload.ns}, {"target", workload.name}}));
   }
   content += plot(
       workload, std::move(frame),

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cli/dashboard/layout.h"
-#include "reconciler/autoscaler/assessment.h"
+#include "reconciler/autoscaler/step.h"
 #include "simulator/scenario/run.h"
 
 namespace rollscale::cli {

@@ -146,9 +146,9 @@ boost::json::object encodeProposal(const Metric& metric, const Proposal& proposa
 
 }  // namespace
 
-std::optional<Count> stockAnswer(Fleet& fleet, const Assessment& assessment, const Evidence& evidence) {
-  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
-  if (!assessment.problem.empty() || autoscaler.hasPools() ||
+std::optional<Count> stockAnswer(Fleet& fleet, const Reasoning& reasoning, const Evidence& evidence) {
+  const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
+  if (!reasoning.problem.empty() || autoscaler.hasPools() ||
       autoscaler.policy.calculation == autoscaling::Calculation::Kubernetes)
     return std::nullopt;
   auto stock = std::make_shared<AutoscalerRecord>(autoscaler);
@@ -159,19 +159,19 @@ std::optional<Count> stockAnswer(Fleet& fleet, const Assessment& assessment, con
                    .behavior = ours.behavior,
                    .calculation = autoscaling::Calculation::Kubernetes};
   stock->selectsByOwner = false;
-  pools::Memory fresh;
-  return assess(fleet, stock, evidence, fresh).allocation.decision.desired;
+  return previewStep(fleet, stock, {.answers = evidence.answers, .problems = evidence.problems})
+      .allocation.decision.desired;
 }
 
-Lines explainAutoscaler(const Assessment& assessment, std::optional<Count> stock) {
-  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
-  const autoscaling::Decision& decision = assessment.allocation.decision;
+Lines explainAutoscaler(const Reasoning& reasoning, std::optional<Count> stock) {
+  const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
+  const autoscaling::Decision& decision = reasoning.allocation.decision;
   const std::string title =
       fmt::format("{} {}, for {} {}", autoscaler.kindName(), autoscaler.meta.key().text(),
                   autoscaler.target.kind, autoscaler.target.name);
-  if (!assessment.problem.empty()) return {title + ": no decision", "  " + assessment.problem};
+  if (!reasoning.problem.empty()) return {title + ": no decision", "  " + reasoning.problem};
 
-  const Report report = reportOf(assessment);
+  const Report report = reportOf(reasoning);
   Lines lines{decision.desired == decision.current
                   ? fmt::format("{}: stays at {}", title, decision.current)
                   : fmt::format("{}: {} -> {}", title, decision.current, decision.desired),
@@ -195,9 +195,9 @@ Lines explainAutoscaler(const Assessment& assessment, std::optional<Count> stock
   return lines;
 }
 
-boost::json::object encodeAutoscalerExplanation(const Assessment& assessment, std::optional<Count> stock) {
-  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
-  const Report report = reportOf(assessment);
+boost::json::object encodeAutoscalerExplanation(const Reasoning& reasoning, std::optional<Count> stock) {
+  const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
+  const Report report = reportOf(reasoning);
   boost::json::array conditions;
   for (const AutoscalerCondition& each : report.conditions) {
     conditions.push_back(boost::json::object{{"type", each.type},
@@ -213,11 +213,11 @@ boost::json::object encodeAutoscalerExplanation(const Assessment& assessment, st
                                         {"reason", pool.reason}});
   }
   boost::json::array metrics;
-  const std::vector<Proposal>& proposals = assessment.allocation.decision.proposals;
+  const std::vector<Proposal>& proposals = reasoning.allocation.decision.proposals;
   for (std::size_t index = 0; index < proposals.size(); ++index)
     metrics.push_back(encodeProposal(autoscaler.policy.metrics[index], proposals[index]));
   boost::json::object encoded{{"kind", autoscaler.kindName()},
-                              {"namespace", *autoscaler.meta.space},
+                              {"namespace", *autoscaler.meta.ns},
                               {"name", autoscaler.meta.name},
                               {"currentReplicas", report.current.value_or(0)},
                               {"desiredReplicas", report.current ? report.desired : 0},

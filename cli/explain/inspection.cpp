@@ -4,6 +4,7 @@
 
 #include "cli/explain/autoscaler_explanation.h"
 #include "cli/explain/rollout_explanation.h"
+#include "k8sclient/api/when_all.h"
 #include "reconciler/names.h"
 #include "simulator/server/file_cluster.h"
 #include "simulator/server/link.h"
@@ -22,8 +23,7 @@ std::vector<RolloutView> viewRollouts(Cluster& cluster, const Inquiry& inquiry,
   std::set<k8s::Key> targets;
   for (const AutoscalerPointer& autoscaler : autoscalers) {
     for (const pools::Pool& pool : autoscaler->pools) {
-      if (autoscaler->targetsRollout())
-        targets.insert({.space = *autoscaler->meta.space, .name = pool.targetName});
+      if (autoscaler->targetsRollout()) targets.insert({.ns = *autoscaler->meta.ns, .name = pool.targetName});
     }
   }
   std::vector<RolloutView> views;
@@ -60,7 +60,7 @@ void focusIfPossible(Cluster& cluster, const Inquiry& inquiry) {
   cluster.watchAutoscalers();
   cluster.watchOtherAutoscalers();
   std::optional<k8s::Response> reply;
-  cluster.api.send({.path = names::rollouts().object({.space = cluster.scope(), .name = inquiry.name})},
+  cluster.api.send({.path = names::rollouts().object({.ns = cluster.scope(), .name = inquiry.name})},
                    [&](k8s::Response response) { reply = std::move(response); });
   inquiry.wait([&] { return reply && isSettled(cluster); });
   const auto scalesOnlyIt = [&](const AutoscalerPointer& each) {
@@ -89,24 +89,15 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
                           (cluster.scope().empty() ? "" : " in namespace " + cluster.scope()));
   }
   std::size_t loaded = 0;
-  const auto isLoaded = [&](const AutoscalerPointer& each) {
-    return each->fault || !isLoading(fleet, *each);
-  };
   inquiry.wait([&] {
-    while (loaded < autoscalers.size() && isLoaded(autoscalers[loaded])) ++loaded;
+    while (loaded < autoscalers.size() && !isLoading(fleet, *autoscalers[loaded])) ++loaded;
     return loaded == autoscalers.size() && isSettled(cluster);
   });
-  std::vector<Evidence> evidence(autoscalers.size());
-  std::size_t outstanding = 0;
-  for (std::size_t index = 0; index < autoscalers.size(); ++index) {
-    if (autoscalers[index]->fault) continue;
-    ++outstanding;
-    gatherAll(fleet, autoscalers[index], [&, index](Evidence gathered) {
-      evidence[index] = std::move(gathered);
-      --outstanding;
-    });
-  }
-  inquiry.wait([&] { return outstanding == 0; });
+  k8s::WhenAll<Evidence> all;
+  for (const AutoscalerPointer& autoscaler : autoscalers) gather(fleet, autoscaler, {}, all.slot());
+  std::vector<Evidence> evidence;
+  all.then([&](std::vector<Evidence> gathered) { evidence = std::move(gathered); });
+  inquiry.wait([&] { return evidence.size() == autoscalers.size(); });
   inquiry.beforeJudging();
 
   Explanation explanation;
@@ -115,12 +106,11 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
   PodClaims claims;
   for (const bool judging : {false, true}) {
     for (std::size_t index = 0; index < autoscalers.size(); ++index) {
-      pools::Memory memory;
-      const Assessment assessment = assess(fleet, autoscalers[index], evidence[index], memory, &claims);
+      const Reasoning reasoning = previewStep(fleet, autoscalers[index], evidence[index], &claims);
       if (!judging) continue;
-      const std::optional<Count> stock = stockAnswer(fleet, assessment, evidence[index]);
-      appendSection(explainAutoscaler(assessment, stock), explanation.text);
-      decisions.push_back(encodeAutoscalerExplanation(assessment, stock));
+      const std::optional<Count> stock = stockAnswer(fleet, reasoning, evidence[index]);
+      appendSection(explainAutoscaler(reasoning, stock), explanation.text);
+      decisions.push_back(encodeAutoscalerExplanation(reasoning, stock));
     }
   }
   boost::json::array rollouts;
@@ -134,12 +124,12 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
 
 Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFlags& scope, Inquiry inquiry,
                          Time now) {
-  const std::string defaultSpace = scope.space.empty() ? "default" : scope.space;
+  const std::string defaultNamespace = scope.ns.empty() ? "default" : scope.ns;
   // Loading takes a few virtual moments, which must be over by `now`.
   sim::VirtualClock clock(now - std::chrono::seconds(5));
   std::map<std::string, std::vector<sim::FileObject>> byCluster{{"", {}}};
   std::map<std::string, std::set<std::string>> namespacesByMember;
-  for (sim::FileObject& object : sim::readObjects(files, defaultSpace)) {
+  for (sim::FileObject& object : sim::readObjects(files, defaultNamespace)) {
     const k8s::Field fields(object.value);
     for (const k8s::Field& pool :
          object.kind == "Autoscaler" ? fields["spec"]["pools"].items() : std::vector<k8s::Field>()) {
@@ -158,10 +148,10 @@ Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFl
   for (const auto& [name, namespaces] : namespacesByMember)
     members[name] = {.api = &servers.try_emplace(name, clock).first->second.link, .namespaces = namespaces};
   for (auto& [name, objects] : byCluster)
-    serveObjects(std::move(objects), defaultSpace, now,
+    serveObjects(std::move(objects), defaultNamespace, now,
                  servers.try_emplace(name, clock).first->second.server);
 
-  Fleet fleet(servers.at("").link, clock, scope.allNamespaces ? "" : scope.space, members);
+  Fleet fleet(servers.at("").link, clock, scope.allNamespaces ? "" : scope.ns, members);
   inquiry.wait = [&](const std::function<bool()>& finished) { clock.runUntil(finished); };
   inquiry.beforeJudging = [&] { clock.advance(now - clock.now()); };
   return inspect(fleet, inquiry);

@@ -8,7 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "k8sclient/manifest.h"
+#include "k8sclient/manifests/manifest.h"
 #include "reconciler/autoscaler/evidence.h"
 
 namespace rollscale::cli {

@@ -7,24 +7,14 @@
 #include "strategies/rollout/reasons.h"
 
 namespace rollscale::cli {
-namespace {
 
-// Why a sidecar would not write this size now. It is empty if it would, or if there is nothing to write.
-std::string whySidecarWaits(const RolloutView& view, const rollout::Sizing& sizing) {
-  if (sizing.target == sizing.set->size && sizing.next == sizing.set->size) return {};
+RolloutStep sidecarStep(const RolloutView& view) {
   const std::string* instance = k8s::findLabel(*view.record->labels, names::kInstanceLabel);
-  if (const auto reason = whyLeftAlone(*view.record, {.instanceId = instance ? *instance : ""}))
-    return *reason;
-  if (view.recordOf(*sizing.set).held) return "it has the annotation " + std::string(names::kHoldAnnotation);
-  if (sizing.next == sizing.set->size) return "other pods must first come or go";
-  const std::optional<rollout::Withheld> withheld = withholdFromSidecar(view.snapshot, sizing);
-  return withheld ? std::string(describe(*withheld)) : "";
+  return stepRollout(view, {.instanceId = instance ? *instance : ""}, {});
 }
 
-}  // namespace
-
-std::string describeCaveats(const RolloutView& view, const rollout::Sizing& sizing) {
-  const std::string waits = whySidecarWaits(view, sizing);
+std::string describeCaveats(const RolloutStep& step, const rollout::Sizing& sizing) {
+  const std::string waits = whyNotWritten(step, sizing);
   const bool gradual = sizing.next != sizing.target && sizing.next != sizing.set->size;
   return (gradual ? fmt::format("The next write takes it to {}. ", sizing.next) : "") +
          (waits.empty() ? "" : "A sidecar would not write it: " + waits + ".");
@@ -37,14 +27,15 @@ Lines explainRollout(const RolloutView& view) {
   if (!snapshot.spec.problem.empty()) lines.push_back("  " + snapshot.spec.problem);
   std::vector<Lines> rows{{"REPLICASET", "ROLE", "NOW", "TARGET", "WHY"}};
   Count retired = 0;
-  for (const rollout::Sizing& sizing : sizeReplicaSets(snapshot)) {
+  const RolloutStep step = sidecarStep(view);
+  for (const rollout::Sizing& sizing : step.plan.sizings) {
     if (sizing.role == rollout::Role::Older && sizing.set->size == 0 && sizing.target == 0) {
       ++retired;
       continue;
     }
     rows.push_back({sizing.set->name, std::string(nameOf(sizing.role)), std::to_string(sizing.set->size),
                     std::to_string(sizing.target), describe(snapshot, sizing)});
-    if (const std::string caveats = describeCaveats(view, sizing); !caveats.empty())
+    if (const std::string caveats = describeCaveats(step, sizing); !caveats.empty())
       rows.push_back({"", "", "", "", caveats});
   }
   if (rows.size() > 1) std::ranges::move(alignColumns(rows, "  "), std::back_inserter(lines));
@@ -55,15 +46,16 @@ Lines explainRollout(const RolloutView& view) {
 
 boost::json::object encodeRolloutExplanation(const RolloutView& view) {
   boost::json::array sets;
-  for (const rollout::Sizing& sizing : sizeReplicaSets(view.snapshot)) {
+  const RolloutStep step = sidecarStep(view);
+  for (const rollout::Sizing& sizing : step.plan.sizings) {
     boost::json::object set{{"name", sizing.set->name},    {"role", nameOf(sizing.role)},
                             {"current", sizing.set->size}, {"target", sizing.target},
                             {"next", sizing.next},         {"reason", describe(view.snapshot, sizing)}};
-    if (const std::string waits = whySidecarWaits(view, sizing); !waits.empty())
+    if (const std::string waits = whyNotWritten(step, sizing); !waits.empty())
       set["sidecarWithholds"] = waits;
     sets.push_back(std::move(set));
   }
-  return {{"namespace", *view.record->meta.space},
+  return {{"namespace", *view.record->meta.ns},
           {"name", view.record->meta.name},
           {"replicas", replicasOf(view.snapshot)},
           {"state", describeStrategy(view.snapshot)},

@@ -8,9 +8,10 @@
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/write.hpp>
 
-#include "k8sclient/base64.h"
-#include "k8sclient/field.h"
+#include "k8sclient/auth/base64.h"
+#include "k8sclient/objects/field.h"
 #include "k8sclient/transport/asio_context.h"
+#include "k8sclient/transport/resolver.h"
 #include "k8sclient/transport/response_parser.h"
 
 namespace rollscale::k8s {
@@ -23,12 +24,23 @@ struct Dialer::Route {
   Endpoint server;
   std::optional<Endpoint> proxy;
   std::string serverName;
+  Resolver resolver;
   asio::ssl::context tls{asio::ssl::context::tls_client};
 };
 
 namespace {
 
 constexpr Duration kDialTimeout = std::chrono::seconds(10);
+
+Addresses lookUp(const std::string& host) {
+  asio::io_context unused;
+  boost::system::error_code error;
+  Addresses addresses;
+  for (const auto& entry : tcp::resolver(unused).resolve(host, "0", error))
+    addresses.found.push_back(entry.endpoint().address().to_string());
+  if (error) addresses.problem = error.message();
+  return addresses;
+}
 
 // Notices a peer that has vanished within about half a minute.
 void keepAlive(tcp::socket& socket) {
@@ -45,9 +57,7 @@ void keepAlive(tcp::socket& socket) {
 class AsioConnection final : public Connection, public std::enable_shared_from_this<AsioConnection> {
  public:
   explicit AsioConnection(std::shared_ptr<Dialer::Route> route)
-      : route_(std::move(route)),
-        resolver_(route_->loop.context().io),
-        stream_(route_->loop.context().io, route_->tls) {}
+      : route_(std::move(route)), stream_(route_->loop.context().io, route_->tls) {}
 
   void perform(Exchange exchange) override {
     exchange_ = std::move(exchange);
@@ -68,7 +78,7 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
     closed_ = true;
     deadline_.reset();
     dialDeadline_.reset();
-    resolver_.cancel();
+    addressPoll_.reset();
     Error ignored;
     socket().close(ignored);
   }
@@ -100,17 +110,23 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
 
   void dial() {
     dialDeadline_ = route_->loop.after(kDialTimeout, [this] { fail("could not connect in time"); });
+    connect(route_->loop.uptime());
+  }
+
+  void connect(Duration began) {
     const Endpoint& first = route_->proxy ? *route_->proxy : route_->server;
-    resolver_.async_resolve(
-        first.host, first.port,
-        [self = shared_from_this()](Error error, const tcp::resolver::results_type& addresses) {
-          if (self->closed_) return;
-          if (error) {
-            self->fail(error.message());
-          } else {
-            asio::async_connect(self->socket(), addresses, self->then(&AsioConnection::openTunnel));
-          }
-        });
+    const std::optional<Addresses> addresses =
+        isIpAddress(first.host) ? Addresses{.found = {first.host}} : route_->resolver.addressesFor(began);
+    if (!addresses) {
+      addressPoll_ = route_->loop.after(kBackgroundPoll, [this, began] { connect(began); });
+    } else if (addresses->found.empty()) {
+      addressPoll_ = route_->loop.after({}, [this, problem = addresses->problem] { fail(problem); });
+    } else {
+      std::vector<tcp::endpoint> endpoints;
+      for (const std::string& address : addresses->found)
+        endpoints.emplace_back(asio::ip::make_address(address), std::stoi(first.port));
+      asio::async_connect(socket(), endpoints, then(&AsioConnection::openTunnel));
+    }
   }
 
   void openTunnel() {
@@ -213,13 +229,13 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
   }
 
   std::shared_ptr<Dialer::Route> route_;
-  tcp::resolver resolver_;
   asio::ssl::stream<tcp::socket> stream_;
   Exchange exchange_;
   std::string tunnelRequest_;
   std::unique_ptr<ResponseParser> parser_;
   Handle deadline_;
   Handle dialDeadline_;
+  Handle addressPoll_;
   std::array<char, 8192> inbox_{};
   bool encrypted_ = false;
   bool closed_ = false;
@@ -250,10 +266,12 @@ void configureTls(asio::ssl::context& tls, const Config& config, const Credentia
 }  // namespace
 
 Dialer::Dialer(EventLoop& loop, const Config& config, const Credentials& credentials)
-    : route_(new Route{.loop = loop,
-                       .server = config.server,
-                       .proxy = config.proxy,
-                       .serverName = config.serverName.empty() ? config.server.host : config.serverName}) {
+    : route_(new Route{
+          .loop = loop,
+          .server = config.server,
+          .proxy = config.proxy,
+          .serverName = config.serverName.empty() ? config.server.host : config.serverName,
+          .resolver = {loop, [host = config.proxy.value_or(config.server).host] { return lookUp(host); }}}) {
   if (config.proxy && config.proxy->tls)
     throw InputError("a proxy reached over https is not supported; use http");
   if (config.server.tls) configureTls(route_->tls, config, credentials);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "k8sclient/clock.h"
+#include "k8sclient/api/clock.h"
 
 namespace rollscale::k8s {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <future>
 #include <set>
 
-#include "k8sclient/field.h"
 #include "k8sclient/log.h"
+#include "k8sclient/objects/field.h"
+#include "k8sclient/transport/background.h"
 #include "k8sclient/transport/connection.h"
 
 namespace rollscale::k8s {
@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 // The server drops idle connections at 90 s, and some load balancers at 60 s.
 constexpr Duration kMaxIdle = 45s;
 constexpr Duration kRenewalPause = 1s;
-constexpr Duration kRenewalPoll = 5ms;
+constexpr Duration kEarliestRenewal = 2min;
 
 struct Call {
   Request request;
@@ -26,6 +26,7 @@ struct Call {
   Duration deadline{};
   std::shared_ptr<Connection> connection;
   Handle timer;
+  Duration sentAt{};
   bool repeated = false;
 };
 
@@ -50,7 +51,8 @@ class HttpApi::Pool {
         userAgent_(std::move(userAgent)),
         credentials_(loadCredentials(config_, {}, loop.now())),
         dialer_(loop, config_, credentials_),
-        renewedAt_(loop.uptime()) {}
+        renewedAt_(loop.uptime()),
+        renewAt_(renewalTime()) {}
 
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -95,11 +97,13 @@ class HttpApi::Pool {
             [this](const auto& late) { finish(late, {.body = "timed out before it could be sent"}); });
       return;
     }
-    if (!renewCredentials()) {
-      later(call, kRenewalPoll, [this](const auto& waiting) { start(waiting); });
+    renewCredentials();
+    if (refused_ && renewal_.valid()) {
+      later(call, kBackgroundPoll, [this](const auto& waiting) { start(waiting); });
       return;
     }
     const std::shared_ptr<Connection> pooled = call->repeated ? nullptr : takeIdle();
+    call->sentAt = loop_.uptime();
     call->connection = pooled ? pooled : dialer_.open();
     call->connection->perform(
         {.request = encode(*call),
@@ -114,11 +118,14 @@ class HttpApi::Pool {
     if (response.status == 0) idle_.clear();  // they probably share its fate
     if (response.status != 0 && era == era_)
       idle_.push_back({.connection = connection, .since = loop_.uptime()});
-    if (response.status == 401) credentials_.expires = {};
+    // A request that went out while credentials were being renewed is repeated with the new ones.
+    const bool renewedSince = call->sentAt < renewedAt_;
+    const bool outdated = response.status == 401 && (renewal_.valid() || renewedSince);
+    if (response.status != 0 && !renewedSince) refused_ = response.status == 401;
     // The server may have closed a pooled connection as we wrote to it. Only reads are safe to repeat.
     const bool dropped = response.status == 0 && reused && call->request.method == Method::Get &&
                          !call->data && loop_.uptime() < call->deadline;
-    if (dropped && !std::exchange(call->repeated, true)) {
+    if ((dropped || outdated) && !std::exchange(call->repeated, true)) {
       start(call);
     } else {
       finish(call, std::move(response));
@@ -140,21 +147,30 @@ class HttpApi::Pool {
     return nullptr;
   }
 
-  // Returns false while a plugin is running. If renewal fails, the old credentials are tried again.
-  bool renewCredentials() {
-    if (!renewal_.valid()) {
-      if (loop_.now() < credentials_.expires || loop_.uptime() - renewedAt_ < kRenewalPause) return true;
-      renewal_ = std::async(config_.exec ? std::launch::async : std::launch::deferred, loadCredentials,
-                            config_, credentials_, loop_.now());
+  // Early, so that a slow plugin has finished before the old credentials expire.
+  [[nodiscard]] Time renewalTime() const {
+    return credentials_.expires -
+           std::clamp<Duration>((credentials_.expires - loop_.now()) / 2, {}, kEarliestRenewal);
+  }
+
+  // The old credentials stay in use while a plugin runs, and if it fails.
+  void renewCredentials() {
+    const bool due = refused_ || loop_.now() >= renewAt_;
+    if (!renewal_.valid() && due && loop_.uptime() - renewedAt_ >= kRenewalPause) {
+      auto load = [config = config_, old = credentials_, now = loop_.now()] {
+        return loadCredentials(config, old, now);
+      };
+      renewal_ =
+          config_.exec ? inBackground(std::move(load)) : std::async(std::launch::deferred, std::move(load));
     }
-    if (renewal_.wait_for(0s) == std::future_status::timeout) return false;
+    if (!isReady(renewal_)) return;
     renewedAt_ = loop_.uptime();
     try {
       adopt(renewal_.get());
+      renewAt_ = renewalTime();
     } catch (const InputError& error) {
       logWarning("cannot renew credentials: {}", error.what());
     }
-    return true;
   }
 
   void adopt(Credentials fresh) {
@@ -165,6 +181,7 @@ class HttpApi::Pool {
       ++era_;
     }
     credentials_ = std::move(fresh);
+    refused_ = false;
   }
 
   [[nodiscard]] std::string encode(const Call& call) const {
@@ -190,6 +207,8 @@ class HttpApi::Pool {
   Credentials credentials_;
   Dialer dialer_;
   Duration renewedAt_;
+  Time renewAt_;
+  bool refused_ = false;  // the server has turned down the present credentials
   std::future<Credentials> renewal_;
   std::size_t era_ = 0;  // counts changes of certificate
   std::set<std::shared_ptr<Call>> calls_;

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "k8sclient/api.h"
-#include "k8sclient/config.h"
+#include "k8sclient/api/api.h"
+#include "k8sclient/auth/config.h"
 #include "k8sclient/transport/event_loop.h"
 
 namespace rollscale::k8s {

@@ -10,9 +10,9 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include "k8sclient/endpoint.h"
-#include "k8sclient/field.h"
+#include "k8sclient/auth/endpoint.h"
 #include "k8sclient/log.h"
+#include "k8sclient/objects/field.h"
 #include "k8sclient/transport/asio_context.h"
 
 namespace rollscale::k8s {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "k8sclient/api.h"
+#include "k8sclient/api/api.h"
 
 namespace rollscale::k8s {
 

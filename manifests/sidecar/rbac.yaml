@@ -6,6 +6,7 @@ metadata:
 rules:
   - {apiGroups: [rollscale.dev], resources: [autoscalers], verbs: [list, watch]}
   - {apiGroups: [rollscale.dev], resources: [autoscalers/status], verbs: [patch]}
+  - {apiGroups: [rollscale.dev], resources: [autoscalercheckpoints], verbs: [get, create, patch]}
   - {apiGroups: [argoproj.io], resources: [rollouts/scale], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}

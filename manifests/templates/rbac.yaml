@@ -19,6 +19,7 @@ rules:
   - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods, podtemplates], verbs: [list, watch]}
   - {apiGroups: [rollscale.dev], resources: [autoscalers], verbs: [list, watch]}
+  - {apiGroups: [rollscale.dev], resources: [autoscalercheckpoints], verbs: [get{{ if not .Values.dryRun }}, create, patch{{ end }}]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, watch]}
   - {apiGroups: [metrics.k8s.io], resources: [pods], verbs: [get, list]}

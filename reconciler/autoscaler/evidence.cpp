@@ -1,88 +1,108 @@
 #include "reconciler/autoscaler/evidence.h"
 
+#include "k8sclient/api/when_all.h"
+#include "reconciler/names.h"
+
 namespace rollscale {
 namespace {
 
-// Evidence that several replies are still to fill in. It starts with one part outstanding: the asking itself.
-struct Gathering {
-  Evidence evidence;
-  OnEvidence done;
-  std::size_t outstanding = 1;
+using OnProblems = std::function<void(std::vector<std::string>)>;
 
-  void arrive() {
-    if (--outstanding == 0) done(std::move(evidence));
+void rereadStaleScales(Fleet& fleet, const AutoscalerRecord& autoscaler, OnProblems done) {
+  // A Rollout's scale is in its cache, and looking it up is not free.
+  if (autoscaler.targetsRollout()) {
+    done(std::vector<std::string>(autoscaler.pools.size()));
+    return;
   }
-};
-
-std::shared_ptr<Gathering> beginGathering(const AutoscalerRecord& autoscaler, Evidence evidence,
-                                          OnEvidence done) {
-  evidence.answers.resize(autoscaler.pools.size(),
-                          std::vector<AnswerPointer>(autoscaler.policy.metrics.size()));
-  evidence.problems.assign(autoscaler.pools.size(), {});
-  return std::make_shared<Gathering>(Gathering{.evidence = std::move(evidence), .done = std::move(done)});
+  k8s::WhenAll<std::string> all;
+  for (const Target& target : findTargets(fleet, autoscaler)) {
+    if (!target.scaleIsStale || !target.isReadable()) {
+      all.slot()({});
+      continue;
+    }
+    target.site->cluster.api.send(
+        rereadRequest(target),
+        [target, slot = all.slot()](const k8s::Response& response) { slot(absorbReread(target, response)); });
+  }
+  all.then(std::move(done));
 }
 
-void gatherMetrics(const std::vector<Target>& targets, const AutoscalerRecord& autoscaler, OnEvidence done) {
-  const auto gathering = beginGathering(autoscaler, {}, std::move(done));
-  for (std::size_t pool = 0; pool < targets.size(); ++pool) {
-    const Target& target = targets[pool];
-    if (!target.isReadable() || !target.selectorProblem.empty()) continue;
-    for (std::size_t metric = 0; metric < autoscaler.policy.metrics.size(); ++metric) {
-      ++gathering->outstanding;
-      target.site->metrics.ask(autoscaler.policy.metrics[metric], target.name.space, target.selector,
-                               [gathering, pool, metric](const AnswerPointer& answer) {
-                                 gathering->evidence.answers[pool][metric] = answer;
-                                 gathering->arrive();
-                               });
+// The scales come last, so that they are fresh when the decision is written.
+void gatherMetrics(Fleet& fleet, const AutoscalerPointer& autoscaler, const std::vector<Target>& targets,
+                   OnEvidence done) {
+  k8s::WhenAll<AnswerPointer> all;
+  for (const Target& target : targets) {
+    for (const autoscaling::Metric& metric : autoscaler->policy.metrics) {
+      if (target.isReadable() && target.selectorProblem.empty()) {
+        target.site->sourceOf(metric).ask(metric, {.ns = target.name.ns, .selector = target.selector},
+                                          all.slot());
+      } else {
+        all.slot()(nullptr);
+      }
     }
   }
-  gathering->arrive();
+  all.then([&fleet, autoscaler, done = std::move(done)](std::vector<AnswerPointer> answers) {
+    rereadStaleScales(fleet, *autoscaler,
+                      [answers = std::move(answers), done](std::vector<std::string> problems) {
+                        done({.answers = answers, .problems = std::move(problems)});
+                      });
+  });
+}
+
+void gatherFromTargets(Fleet& fleet, const AutoscalerPointer& autoscaler, bool withMetrics, OnEvidence done) {
+  if (!withMetrics) {
+    rereadStaleScales(fleet, *autoscaler, [done = std::move(done)](std::vector<std::string> problems) {
+      done({.problems = std::move(problems)});
+    });
+    return;
+  }
+  // An old selector is good enough to ask with, and asking at once keeps the batch together.
+  const std::vector<Target> targets = findTargets(fleet, *autoscaler);
+  if (std::ranges::none_of(targets,
+                           [](const Target& target) { return target.scaleIsStale && !target.replicas; })) {
+    gatherMetrics(fleet, autoscaler, targets, std::move(done));
+    return;
+  }
+  rereadStaleScales(fleet, *autoscaler,
+                    [&fleet, autoscaler, done = std::move(done)](const auto& /*problems*/) {
+                      gatherMetrics(fleet, autoscaler, findTargets(fleet, *autoscaler), done);
+                    });
 }
 
 }  // namespace
 
 bool isLoading(Fleet& fleet, const AutoscalerRecord& autoscaler) {
+  if (autoscaler.fault) return false;
   bool loading = false;
   for (const Target& target : findTargets(fleet, autoscaler)) {
     loading |= target.loading;
     if (!target.site) continue;
     for (const autoscaling::Metric& metric : autoscaler.policy.metrics)
-      loading |= !target.site->metrics.knowsWhereToAsk(metric);
+      loading |= !target.site->sourceOf(metric).knowsWhereToAsk(metric);
   }
   return loading;
 }
 
-void gatherScales(Fleet& fleet, const AutoscalerPointer& autoscaler, Evidence evidence, OnEvidence done) {
-  const auto gathering = beginGathering(*autoscaler, std::move(evidence), std::move(done));
-  // A Rollout's scale is in its cache, and looking it up is not free.
-  const std::vector<Target> targets =
-      autoscaler->targetsRollout() ? std::vector<Target>() : findTargets(fleet, *autoscaler);
-  for (std::size_t pool = 0; pool < targets.size(); ++pool) {
-    if (!targets[pool].scaleIsStale || !targets[pool].isReadable()) continue;
-    ++gathering->outstanding;
-    reread(targets[pool], [gathering, pool](const std::string& problem) {
-      gathering->evidence.problems[pool] = problem;
-      gathering->arrive();
-    });
-  }
-  gathering->arrive();
-}
-
-void gatherAll(Fleet& fleet, const AutoscalerPointer& autoscaler, OnEvidence done) {
-  OnEvidence thenScales = [&fleet, autoscaler, done = std::move(done)](Evidence evidence) {
-    gatherScales(fleet, autoscaler, std::move(evidence), done);
-  };
-  // An old selector is good enough to ask with, and asking at once keeps the batch together.
-  const std::vector<Target> targets = findTargets(fleet, *autoscaler);
-  if (std::ranges::none_of(targets,
-                           [](const Target& target) { return target.scaleIsStale && !target.replicas; })) {
-    gatherMetrics(targets, *autoscaler, std::move(thenScales));
+void gather(Fleet& fleet, const AutoscalerPointer& autoscaler, Wanted wanted, OnEvidence done) {
+  if (autoscaler->fault) {
+    done({});
     return;
   }
-  gatherScales(fleet, autoscaler, {},
-               [&fleet, autoscaler, thenScales = std::move(thenScales)](const Evidence&) {
-                 gatherMetrics(findTargets(fleet, *autoscaler), *autoscaler, thenScales);
-               });
+  if (!wanted.checkpoint || autoscaler->kind != AutoscalerRecord::Kind::Autoscaler) {
+    gatherFromTargets(fleet, autoscaler, wanted.metrics, std::move(done));
+    return;
+  }
+  k8s::WhenAll<Evidence> both;
+  gatherFromTargets(fleet, autoscaler, wanted.metrics, both.slot());
+  fleet.home().cluster.api.send(
+      {.path = names::checkpoints().object(autoscaler->meta.key()),
+       .lane = "checkpoints",
+       .timeout = std::chrono::seconds(3)},
+      [slot = both.slot()](k8s::Response response) { slot({.checkpoint = std::move(response)}); });
+  both.then([done = std::move(done)](std::vector<Evidence> parts) {
+    parts[0].checkpoint = std::move(parts[1].checkpoint);
+    done(std::move(parts[0]));
+  });
 }
 
 }  // namespace rollscale

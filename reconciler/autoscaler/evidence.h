@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -8,10 +9,17 @@
 
 namespace rollscale {
 
-// What one pass over an Autoscaler had to ask the servers for. Both members are parallel to its pools.
+// What one pass over an Autoscaler had to ask the servers for.
 struct Evidence {
-  std::vector<std::vector<AnswerPointer>> answers;  // for each metric; null if it was not asked
-  std::vector<std::string> problems;                // why the scale could not be read
+  std::vector<AnswerPointer> answers;  // pool by pool, for each metric; null if it was not asked
+  std::vector<std::string> problems;   // for each pool, why its scale could not be read
+  std::optional<k8s::Response> checkpoint;
+};
+
+// The targets' scales are always brought up to date.
+struct Wanted {
+  bool metrics = true;
+  bool checkpoint = true;
 };
 
 using AutoscalerPointer = std::shared_ptr<const AutoscalerRecord>;
@@ -19,9 +27,7 @@ using OnEvidence = std::function<void(Evidence)>;
 
 // Whether caches or discovery are still loading, so that it is too early to gather.
 bool isLoading(Fleet& fleet, const AutoscalerRecord& autoscaler);
-// Brings the targets' scales up to date. `done` may run before these return.
-void gatherScales(Fleet& fleet, const AutoscalerPointer& autoscaler, Evidence evidence, OnEvidence done);
-// The same, and the metrics too.
-void gatherAll(Fleet& fleet, const AutoscalerPointer& autoscaler, OnEvidence done);
+// `done` may run before this returns.
+void gather(Fleet& fleet, const AutoscalerPointer& autoscaler, Wanted wanted, OnEvidence done);
 
 }  // namespace rollscale

@@ -2,20 +2,26 @@
 
 namespace rollscale {
 
-std::string Fleet::refusal(const std::string& cluster, const std::string& space) const {
+MetricSource& Site::sourceOf(const autoscaling::Metric& metric) {
+  if (metric.isResource()) return resourceMetrics;
+  if (metric.source == autoscaling::Source::External) return externalMetrics;
+  return customMetrics;
+}
+
+std::string Fleet::refusal(const std::string& cluster, const std::string& ns) const {
   if (cluster.empty()) return {};
   const auto member = members_.find(cluster);
   if (member == members_.end())
     return "rollscale was not started with a member cluster named \"" + cluster + "\"";
-  if (!member->second.namespaces.contains(space))
-    return "member cluster \"" + cluster + "\" does not allow namespace " + space;
+  if (!member->second.namespaces.contains(ns))
+    return "member cluster \"" + cluster + "\" does not allow namespace " + ns;
   return {};
 }
 
-Site& Fleet::site(const std::string& cluster, const std::string& space) {
+Site& Fleet::site(const std::string& cluster, const std::string& ns) {
   if (cluster.empty()) return home_;
   const auto [entry, added] =
-      sites_.try_emplace({cluster, space}, *members_.at(cluster).api, home_.cluster.clock, space);
+      sites_.try_emplace({cluster, ns}, *members_.at(cluster).api, home_.cluster.clock, ns);
   if (!added) return entry->second;
   for (const Cluster::Listener& listener : listeners_) {
     entry->second.cluster.listen(

@@ -5,7 +5,8 @@
 #include <set>
 #include <string>
 
-#include "reconciler/autoscaler/metrics_client.h"
+#include "reconciler/metrics/adapter_metrics.h"
+#include "reconciler/metrics/resource_metrics.h"
 
 namespace rollscale {
 
@@ -18,22 +19,29 @@ struct MemberCluster {
 using MemberClusters = std::map<std::string, MemberCluster>;
 
 struct Site {
-  Site(k8s::Api& api, k8s::Clock& clock, std::string space)
-      : cluster(api, clock, std::move(space)), metrics(cluster) {}
+  Site(k8s::Api& api, k8s::Clock& clock, std::string ns)
+      : cluster(api, clock, std::move(ns)),
+        resourceMetrics(cluster),
+        customMetrics(cluster),
+        externalMetrics(cluster) {}
+  MetricSource& sourceOf(const autoscaling::Metric& metric);
+
   Cluster cluster;
-  MetricsClient metrics;
+  ResourceMetrics resourceMetrics;
+  CustomMetrics customMetrics;
+  ExternalMetrics externalMetrics;
 };
 
 // The home cluster, and the namespaces of member clusters that Autoscalers have asked for.
 class Fleet {
  public:
-  Fleet(k8s::Api& api, k8s::Clock& clock, std::string space, MemberClusters members = {})
-      : home_(api, clock, std::move(space)), members_(std::move(members)) {}
+  Fleet(k8s::Api& api, k8s::Clock& clock, std::string ns, MemberClusters members = {})
+      : home_(api, clock, std::move(ns)), members_(std::move(members)) {}
 
   Site& home() { return home_; }
   // Why Autoscalers in a namespace may not use a cluster, or empty. The home cluster has no name.
-  [[nodiscard]] std::string refusal(const std::string& cluster, const std::string& space) const;
-  Site& site(const std::string& cluster, const std::string& space);
+  [[nodiscard]] std::string refusal(const std::string& cluster, const std::string& ns) const;
+  Site& site(const std::string& cluster, const std::string& ns);
   // Hears from every site. Workloads in a member carry its name.
   void listen(const Cluster::Listener& listener);
 

@@ -16,7 +16,8 @@ constexpr int kMaxUnchanged = 90;
 
 }  // namespace
 
-Pacer::Pacer(Cluster& cluster, const MetricsClient& metrics, bool followsScrapes, std::function<void()> tick)
+Pacer::Pacer(Cluster& cluster, const ResourceMetrics& metrics, bool followsScrapes,
+             std::function<void()> tick)
     : cluster_(cluster), metrics_(metrics), tick_(std::move(tick)) {
   tickAfter(kTickPeriod);
   if (followsScrapes) probeAfter(kPatientProbe);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "reconciler/autoscaler/metrics_client.h"
+#include "reconciler/metrics/resource_metrics.h"
 
 namespace rollscale {
 
@@ -11,7 +11,7 @@ namespace rollscale {
 // metrics-server publishes a whole scrape at once, so asking after one pod shows when there is news of all.
 class Pacer {
  public:
-  Pacer(Cluster& cluster, const MetricsClient& metrics, bool followsScrapes, std::function<void()> tick);
+  Pacer(Cluster& cluster, const ResourceMetrics& metrics, bool followsScrapes, std::function<void()> tick);
 
  private:
   void tickAfter(Duration delay);
@@ -20,7 +20,7 @@ class Pacer {
   void onSample(const k8s::Response& response);
 
   Cluster& cluster_;
-  const MetricsClient& metrics_;
+  const ResourceMetrics& metrics_;
   std::function<void()> tick_;
   k8s::Handle tickTimer_;
   k8s::Handle probeTimer_;

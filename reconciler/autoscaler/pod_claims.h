@@ -20,7 +20,7 @@ class PodClaims {
  private:
   // Pods with equal labels are selected together. Holding the labels keeps their address from being reused.
   struct Claim {
-    std::string space;
+    std::string ns;
     k8s::Interned<k8s::Labels> labels;
   };
   using Group = std::pair<std::string, const k8s::Labels*>;

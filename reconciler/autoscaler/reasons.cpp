@@ -1,8 +1,7 @@
 #include "reconciler/autoscaler/reasons.h"
 
-#include <array>
-
 #include "reconciler/names.h"
+#include "reconciler/records/api_enums.h"
 
 namespace rollscale {
 namespace {
@@ -11,10 +10,10 @@ using autoscaling::Decision;
 using autoscaling::Limit;
 using autoscaling::Verdict;
 
-// Pools' own bounds can be narrower than the Autoscaler's.
-std::string describeBound(std::string_view field, Count own, Count applied) {
-  return own == applied ? fmt::format("{} is {}", field, own)
-                        : fmt::format("the pools' {} add up to {}", field, applied);
+std::string describeBound(std::string_view field, const pools::Bound& bound) {
+  return bound.origin == pools::Bound::Origin::Spec
+             ? fmt::format("{} is {}", field, bound.replicas)
+             : fmt::format("the pools' {} add up to {}", field, bound.replicas);
 }
 
 std::string_view describeHold(autoscaling::Hold hold) {
@@ -25,19 +24,20 @@ std::string_view describeHold(autoscaling::Hold hold) {
       return "nothing shrinks until the router's weights are verified";
     case autoscaling::Hold::PodsUnready:
       return "nothing shrinks while a quarter of the pods are unready or unmeasured";
+    case autoscaling::Hold::CacheBehind: return "nothing shrinks while a cache is being listed again";
   }
   return {};
 }
 
-std::string describeLimit(const autoscaling::Policy& policy, const Decision& decision) {
-  const autoscaling::Normalized& normalized = decision.normalized;
+std::string describeLimit(const Reasoning& reasoning) {
+  const autoscaling::Normalized& normalized = reasoning.allocation.decision.normalized;
   if (normalized.limit == Limit::DesiredWithinRange) return {};
   if (normalized.limit == Limit::TooManyReplicas)
-    return describeBound("maxReplicas", policy.maxReplicas, normalized.replicas);
+    return describeBound("maxReplicas", reasoning.bounds.maximum);
   if (normalized.limit == Limit::TooFewReplicas)
-    return describeBound("minReplicas", policy.minReplicas, normalized.replicas);
+    return describeBound("minReplicas", reasoning.bounds.minimum);
   const std::string_view direction = normalized.limit == Limit::ScaleUpLimit ? "scaleUp" : "scaleDown";
-  if (!policy.behavior)
+  if (!reasoning.autoscaler->policy.behavior)
     return fmt::format("one pass may at most double the count or reach 4, so {}", normalized.replicas);
   if (!normalized.rate) return fmt::format("{} is disabled", direction);
   return fmt::format("the {} policy of {}{} per {}s allows {}", direction, normalized.rate->value,
@@ -81,16 +81,16 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
                      formatLevel(metric, metric.target), proposed, purpose);
 }
 
-std::string describeVerdict(const Assessment& assessment) {
-  const autoscaling::Policy& policy = assessment.autoscaler->policy;
-  const Decision& decision = assessment.allocation.decision;
+std::string describeVerdict(const Reasoning& reasoning) {
+  const autoscaling::Policy& policy = reasoning.autoscaler->policy;
+  const Decision& decision = reasoning.allocation.decision;
   switch (decision.verdict) {
     case Verdict::Disabled: return "the target is at 0 replicas, which turns autoscaling off";
     case Verdict::AboveMaximum: return fmt::format("the count is above maxReplicas, {}", decision.desired);
     case Verdict::BelowMinimum: return fmt::format("the count is below minReplicas, {}", decision.desired);
     case Verdict::AmbiguousSelector: return "another autoscaler selects the same pods";
     case Verdict::InvalidSelector:
-      return std::ranges::max(assessment.members, {},
+      return std::ranges::max(reasoning.observation.members, {},
                               [](const auto& member) { return member.workload.selectorProblem.size(); })
           .workload.selectorProblem;
     case Verdict::Thresholds: break;
@@ -102,19 +102,18 @@ std::string describeVerdict(const Assessment& assessment) {
                               decision.proposed);
   }
   std::string text;
-  for (std::size_t pool = 0; pool < assessment.members.size(); ++pool) {
-    const pools::Cause cause = assessment.allocation.steps[pool].cause;
+  for (std::size_t pool = 0; pool < reasoning.observation.members.size(); ++pool) {
+    const pools::Cause cause = reasoning.allocation.steps[pool].cause;
     if (cause == pools::Cause::WithinThresholds) continue;
-    text += fmt::format("{}pool {}: {}", text.empty() ? "" : "; ", assessment.autoscaler->pools[pool].name,
+    text += fmt::format("{}pool {}: {}", text.empty() ? "" : "; ", reasoning.autoscaler->pools[pool].name,
                         describe(cause));
   }
   return text.empty() ? std::string(describe(pools::Cause::WithinThresholds)) : text;
 }
 
-std::optional<AutoscalerCondition> activeCondition(const Assessment& assessment) {
-  constexpr std::array kSources{"Resource", "ContainerResource", "Pods", "Object", "External"};
-  const Decision& decision = assessment.allocation.decision;
-  AutoscalerCondition condition{.type = "ScalingActive", .message = describeVerdict(assessment)};
+std::optional<AutoscalerCondition> activeCondition(const Reasoning& reasoning) {
+  const Decision& decision = reasoning.allocation.decision;
+  AutoscalerCondition condition{.type = "ScalingActive", .message = describeVerdict(reasoning)};
   switch (decision.verdict) {
     case Verdict::AboveMaximum:
     case Verdict::BelowMinimum: return std::nullopt;
@@ -122,13 +121,13 @@ std::optional<AutoscalerCondition> activeCondition(const Assessment& assessment)
     case Verdict::InvalidSelector: condition.reason = "InvalidSelector"; break;
     case Verdict::AmbiguousSelector: condition.reason = "AmbiguousSelector"; break;
     case Verdict::MetricsFailed:
-      condition.reason = fmt::format(
-          "FailedGet{}Metric", kSources.at(static_cast<std::size_t>(
-                                   assessment.autoscaler->policy.metrics.at(decision.decisive).source)));
+      condition.reason =
+          fmt::format("FailedGet{}Metric",
+                      k8s::enumName(reasoning.autoscaler->policy.metrics.at(decision.decisive).source));
       break;
     case Verdict::Thresholds:
       condition.holds =
-          decision.proposals.at(0).failure.empty() || !assessment.autoscaler->simulatedCpu.empty();
+          decision.proposals.at(0).failure.empty() || !reasoning.autoscaler->simulatedCpu.empty();
       condition.reason = condition.holds ? "ValidMetricFound" : "FailedGetResourceMetric";
       if (!condition.holds) condition.message = "cpu failed: " + decision.proposals.at(0).failure;
       break;
@@ -140,13 +139,14 @@ std::optional<AutoscalerCondition> activeCondition(const Assessment& assessment)
   return condition;
 }
 
-void appendOwnConditions(const Assessment& assessment, std::vector<AutoscalerCondition>& conditions) {
+void appendOwnConditions(const Reasoning& reasoning, std::vector<AutoscalerCondition>& conditions) {
   const auto add = [&](std::string type, std::string reason, std::string message) {
     conditions.push_back(
         {.type = std::move(type), .holds = true, .reason = std::move(reason), .message = std::move(message)});
   };
-  if (const auto& restraint = assessment.restraint) add("Observing", restraint->reason, restraint->message);
-  const auto& proposals = assessment.allocation.decision.proposals;
+  if (const Ownership& ownership = reasoning.ownership; ownership.mode != Ownership::Mode::Act)
+    add("Observing", ownership.reason, ownership.message);
+  const auto& proposals = reasoning.allocation.decision.proposals;
   if (const auto stuck = std::ranges::find_if(
           proposals, [](const auto& each) { return !each.unresponsiveRevision.empty(); });
       stuck != proposals.end()) {
@@ -156,15 +156,19 @@ void appendOwnConditions(const Assessment& assessment, std::vector<AutoscalerCon
             stuck->unresponsiveRevision));
   }
   std::string lost;
-  for (std::size_t pool = 0; pool < assessment.targets.size(); ++pool) {
-    if (assessment.members[pool].reachable) continue;
-    lost += fmt::format("{}pool {}: {}", lost.empty() ? "" : "; ", assessment.autoscaler->pools[pool].name,
-                        assessment.targets[pool].problem);
+  for (std::size_t pool = 0; pool < reasoning.observation.scales.size(); ++pool) {
+    if (reasoning.observation.members[pool].reachable) continue;
+    lost += fmt::format("{}pool {}: {}", lost.empty() ? "" : "; ", reasoning.autoscaler->pools[pool].name,
+                        reasoning.observation.scales[pool].problem);
   }
   if (!lost.empty()) add("PoolUnreachable", "FailedGetScale", lost);
-  if (!assessment.autoscaler->simulatedCpu.empty()) {
+  if (!reasoning.autoscaler->simulatedCpu.empty()) {
     add("SimulatedLoad", "Annotated",
         fmt::format("the annotation {} stands in for measured CPU", names::kSimulatedCpuAnnotation));
+  }
+  if (!reasoning.contestedBy.empty()) {
+    add("Contested", "ReplicasOverwritten",
+        reasoning.contestedBy + " keeps resetting spec.replicas; make it ignore that field");
   }
 }
 
@@ -227,44 +231,42 @@ std::string_view describe(pools::Cause cause) {
   return {};
 }
 
-std::string describeHindrance(const autoscaling::Policy& policy, const Decision& decision) {
+std::string describeHindrance(const Reasoning& reasoning) {
+  const Decision& decision = reasoning.allocation.decision;
   if (decision.verdict != Verdict::Metrics) return {};
-  const std::string window = describeWindow(policy, decision);
-  const std::string limit = describeLimit(policy, decision);
+  const std::string window = describeWindow(reasoning.autoscaler->policy, decision);
+  const std::string limit = describeLimit(reasoning);
   return window + (window.empty() || limit.empty() ? "" : ", and ") + limit;
 }
 
-std::string summarize(const Assessment& assessment) {
-  if (!assessment.problem.empty()) return assessment.problem;
-  const std::string hindrance =
-      describeHindrance(assessment.autoscaler->policy, assessment.allocation.decision);
-  return describeVerdict(assessment) + (hindrance.empty() ? "" : "; " + hindrance);
+std::string summarize(const Reasoning& reasoning) {
+  if (!reasoning.problem.empty()) return reasoning.problem;
+  const std::string hindrance = describeHindrance(reasoning);
+  return describeVerdict(reasoning) + (hindrance.empty() ? "" : "; " + hindrance);
 }
 
-std::vector<AutoscalerCondition> conditionsOf(const Assessment& assessment) {
-  constexpr std::array kLimits{"DesiredWithinRange", "ScaleUpLimit", "ScaleDownLimit", "TooManyReplicas",
-                               "TooFewReplicas"};
-  if (!assessment.problem.empty())
-    return {{.type = "AbleToScale", .reason = assessment.problemReason, .message = assessment.problem}};
-  const autoscaling::Policy& policy = assessment.autoscaler->policy;
-  const Decision& decision = assessment.allocation.decision;
+std::vector<AutoscalerCondition> conditionsOf(const Reasoning& reasoning) {
+  if (!reasoning.problem.empty())
+    return {{.type = "AbleToScale", .reason = reasoning.problemReason, .message = reasoning.problem}};
+  const autoscaling::Policy& policy = reasoning.autoscaler->policy;
+  const Decision& decision = reasoning.allocation.decision;
   std::vector<AutoscalerCondition> conditions{{.type = "AbleToScale",
                                                .holds = true,
                                                .reason = "SucceededGetScale",
                                                .message = "the target's scale was read"}};
-  if (const auto active = activeCondition(assessment)) conditions.push_back(*active);
+  if (const auto active = activeCondition(reasoning)) conditions.push_back(*active);
   if (decision.verdict == Verdict::Metrics) {
     const std::string window = describeWindow(policy, decision);
-    const std::string limit = describeLimit(policy, decision);
+    const std::string limit = describeLimit(reasoning);
     conditions[0].reason = isHeldFromBelow(policy, decision) ? "ScaleUpStabilized" : "ScaleDownStabilized";
     if (window.empty()) conditions[0].reason = "ReadyForNewScale";
     conditions[0].message = window.empty() ? "no stabilization window holds the count" : window;
     conditions.push_back({.type = "ScalingLimited",
                           .holds = !limit.empty(),
-                          .reason = kLimits.at(static_cast<std::size_t>(decision.normalized.limit)),
+                          .reason = std::string(k8s::enumName(decision.normalized.limit)),
                           .message = limit.empty() ? "the count is within its bounds and policies" : limit});
   }
-  appendOwnConditions(assessment, conditions);
+  appendOwnConditions(reasoning, conditions);
   return conditions;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "reconciler/autoscaler/assessment.h"
+#include "reconciler/autoscaler/step.h"
 
 // A decision's reasoning in words, for status, Events, `explain` and reports.
 namespace rollscale {
@@ -25,10 +25,10 @@ std::string formatAmount(const autoscaling::Metric& metric, std::int64_t milli);
 std::string describeBand(const autoscaling::Policy& policy, const autoscaling::Metric& metric);
 std::string_view describe(pools::Cause cause);
 // What stood between the winning proposal and the desired count, or empty.
-std::string describeHindrance(const autoscaling::Policy& policy, const autoscaling::Decision& decision);
+std::string describeHindrance(const Reasoning& reasoning);
 // One sentence.
-std::string summarize(const Assessment& assessment);
+std::string summarize(const Reasoning& reasoning);
 // The HPA's three conditions, as far as the pass got, then rollscale's own. None says that a write was made.
-std::vector<AutoscalerCondition> conditionsOf(const Assessment& assessment);
+std::vector<AutoscalerCondition> conditionsOf(const Reasoning& reasoning);
 
 }  // namespace rollscale

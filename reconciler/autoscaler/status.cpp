@@ -1,20 +1,14 @@
 #include "reconciler/autoscaler/status.h"
 
-#include <array>
-
-#include <boost/container_hash/hash.hpp>
 #include <boost/json/value.hpp>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
+#include "reconciler/records/api_enums.h"
 
 namespace rollscale {
 namespace {
 
 boost::json::object encodeMetricStatus(const autoscaling::Metric& metric, const Report::Level& level) {
-  using Names = std::pair<std::string_view, std::string_view>;
-  constexpr std::array kSources{Names{"Resource", "resource"},
-                                Names{"ContainerResource", "containerResource"}, Names{"Pods", "pods"},
-                                Names{"Object", "object"}, Names{"External", "external"}};
   const auto notation = metric.isMemory() ? k8s::Notation::Binary : k8s::Notation::Decimal;
   boost::json::object current;
   if (metric.type == autoscaling::TargetType::Utilization) {
@@ -35,8 +29,11 @@ boost::json::object encodeMetricStatus(const autoscaling::Metric& metric, const 
     source["describedObject"] = {
         {"apiVersion", metric.object.apiVersion}, {"kind", metric.object.kind}, {"name", metric.object.name}};
   }
-  const auto& [type, block] = kSources.at(static_cast<std::size_t>(metric.source));
-  return {{"type", type}, {block, std::move(source)}};
+  return {{"type", k8s::enumName(metric.source)}, {fieldOf(metric.source), std::move(source)}};
+}
+
+std::optional<Report::Level> levelAt(const Report& report, std::size_t metric) {
+  return metric < report.levels.size() ? report.levels[metric] : std::nullopt;
 }
 
 void encodeMetrics(const AutoscalerRecord& autoscaler, const Report& report, boost::json::object& status) {
@@ -44,8 +41,7 @@ void encodeMetrics(const AutoscalerRecord& autoscaler, const Report& report, boo
   std::string targets;
   for (std::size_t index = 0; index < autoscaler.policy.metrics.size(); ++index) {
     const autoscaling::Metric& metric = autoscaler.policy.metrics[index];
-    const std::optional<Report::Level> level =
-        index < report.levels.size() ? report.levels[index] : std::nullopt;
+    const std::optional<Report::Level> level = levelAt(report, index);
     metrics.push_back(level ? encodeMetricStatus(metric, *level) : boost::json::object());
     targets += fmt::format("{}{}: {}", targets.empty() ? "" : ", ", metric.name,
                            level ? formatLevel(metric, level->value) : "<unknown>");
@@ -85,26 +81,38 @@ boost::json::value encodePools(const Report& report) {
   return pools.empty() ? boost::json::value() : boost::json::value(std::move(pools));
 }
 
+// While all is well, messages quote samples, and a change in one is no news.
+bool isSameCondition(const StoredStatus::Condition& stored, const AutoscalerCondition& fresh) {
+  const bool messageMatters = isTrouble(fresh) || fresh.type == "Observing";
+  return *stored.type == fresh.type && stored.holds == fresh.holds && *stored.reason == fresh.reason &&
+         (!messageMatters || stored.messageHash == std::hash<std::string>()(fresh.message));
+}
+
+bool isSamePool(const StoredStatus::Pool& stored, const Report::Pool& fresh) {
+  return std::tie(stored.name, stored.current, stored.desired, stored.reachable, stored.simulatedCpu) ==
+         std::tie(fresh.name, fresh.current, fresh.desired, fresh.reachable, fresh.simulatedCpu);
+}
+
 }  // namespace
 
-Report reportOf(const Assessment& assessment) {
-  const AutoscalerRecord& autoscaler = *assessment.autoscaler;
+Report reportOf(const Reasoning& reasoning) {
+  const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
   Report report{.desired = autoscaler.status.desiredReplicas.value_or(0),
-                .conditions = conditionsOf(assessment),
-                .summary = summarize(assessment)};
-  if (!assessment.problem.empty()) {
+                .conditions = conditionsOf(reasoning),
+                .summary = summarize(reasoning)};
+  if (!reasoning.problem.empty()) {
     // The last known sizes are what the pools will be taken to have if they stay out of reach.
     for (const StoredStatus::Pool& pool : autoscaler.status.pools) {
       report.pools.push_back(
-          {.name = pool.name, .current = pool.replicas, .desired = pool.replicas, .reachable = false});
+          {.name = pool.name, .current = pool.desired, .desired = pool.desired, .reachable = false});
     }
     return report;
   }
-  const autoscaling::Decision& decision = assessment.allocation.decision;
+  const autoscaling::Decision& decision = reasoning.allocation.decision;
   report.current = decision.current;
   report.desired = decision.desired;
   report.deferred = decision.notBefore.has_value();
-  if (assessment.restraint) report.otherAnswer = assessment.restraint->otherAnswer;
+  report.otherAnswer = reasoning.ownership.otherAnswer;
   for (const autoscaling::Proposal& proposal : decision.proposals) {
     const Report::Level level{.value = proposal.level,
                               .average = autoscaling::saturate(proposal.measured.usage /
@@ -112,8 +120,8 @@ Report reportOf(const Assessment& assessment) {
     report.levels.push_back(proposal.failure.empty() ? std::optional(level) : std::nullopt);
   }
   for (std::size_t pool = 0; autoscaler.hasPools() && pool < autoscaler.pools.size(); ++pool) {
-    const pools::Member& member = assessment.members[pool];
-    const pools::Step& step = assessment.allocation.steps[pool];
+    const pools::Member& member = reasoning.observation.members[pool];
+    const pools::Step& step = reasoning.allocation.steps[pool];
     report.pools.push_back({.name = autoscaler.pools[pool].name,
                             .current = member.workload.replicas,
                             .desired = step.replicas,
@@ -122,17 +130,6 @@ Report reportOf(const Assessment& assessment) {
                             .reason = std::string(describe(step.cause))});
   }
   return report;
-}
-
-std::size_t gistOf(const Report& report) {
-  std::size_t gist = boost::hash_value(
-      std::tuple(report.current.value_or(-1), report.desired, report.otherAnswer.value_or(-1)));
-  for (const AutoscalerCondition& condition : report.conditions) {
-    boost::hash_combine(gist, condition.type == "Observing" ? condition.message : condition.reason);
-  }
-  for (const Report::Pool& pool : report.pools)
-    boost::hash_combine(gist, std::tuple(pool.current, pool.desired, pool.reachable));
-  return gist;
 }
 
 boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, const Report& report,
@@ -154,14 +151,22 @@ boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, c
   return status;
 }
 
-bool isWorthWriting(const StoredStatus& stored, const StoredStatus& fresh, Duration age) {
-  if (stored.essence != fresh.essence || stored.levels.size() != fresh.levels.size()) return true;
-  if (age >= std::chrono::minutes(30)) return stored.levels != fresh.levels;
-  const auto isNear = [](std::int64_t before, std::int64_t after) {
-    return std::abs(autoscaling::real(after) - autoscaling::real(before)) <=
-           std::abs(autoscaling::real(before)) / 10;
-  };
-  return age >= std::chrono::minutes(1) && !std::ranges::equal(stored.levels, fresh.levels, isNear);
+bool isWorthWriting(const AutoscalerRecord& autoscaler, const Report& report, Duration age) {
+  const StoredStatus& stored = autoscaler.status;
+  if (report.scaledAt || stored.observedGeneration != autoscaler.generation ||
+      stored.currentReplicas != report.current || stored.desiredReplicas != report.desired ||
+      stored.otherDesiredReplicas != report.otherAnswer ||
+      !std::ranges::equal(stored.conditions, report.conditions, isSameCondition) ||
+      !std::ranges::equal(stored.pools, report.pools, isSamePool))
+    return true;
+  if (age < std::chrono::minutes(1)) return false;
+  const double slack = age < std::chrono::minutes(30) ? 0.1 : 0;
+  for (std::size_t index = 0; index < stored.levels.size(); ++index) {
+    const double before = autoscaling::real(stored.levels[index]);
+    const double after = autoscaling::real(levelAt(report, index).value_or(Report::Level()).value);
+    if (std::abs(after - before) > slack * std::abs(before)) return true;
+  }
+  return false;
 }
 
 }  // namespace rollscale

@@ -8,7 +8,7 @@
 
 namespace rollscale {
 
-// A decision as people see it. Unlike an Assessment, it can be kept.
+// A decision as people see it. Unlike its Reasoning, it can be kept.
 struct Report {
   struct Pool {
     std::string name;
@@ -33,14 +33,12 @@ struct Report {
   std::optional<Time> scaledAt;
 };
 
-Report reportOf(const Assessment& assessment);
-// A hash of its counts and conditions.
-std::size_t gistOf(const Report& report);
+Report reportOf(const Reasoning& reasoning);
 // A merge patch for the status section.
 boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, const Report& report,
                                            Time now);
-// Counts and conditions are written at once. Metrics alone are written when they have moved by a tenth and
-// status is a minute old, or have moved at all and it is half an hour old.
-bool isWorthWriting(const StoredStatus& stored, const StoredStatus& fresh, Duration age);
+// Counts, conditions and errors are written at once. Metrics alone are written when they have moved by a
+// tenth and status is a minute old, or have moved at all and it is half an hour old.
+bool isWorthWriting(const AutoscalerRecord& autoscaler, const Report& report, Duration age);
 
 }  // namespace rollscale

@@ -1,7 +1,9 @@
 #include "reconciler/autoscaler/target.h"
 
+#include <boost/json/value.hpp>
+
 #include "reconciler/names.h"
-#include "reconciler/rollout/rollout_view.h"
+#include "reconciler/rollout/rollout_writes.h"
 #include "strategies/autoscaling/revisions.h"
 #include "strategies/rollout/facts.h"
 #include "strategies/rollout/health.h"
@@ -9,11 +11,28 @@
 namespace rollscale {
 namespace {
 
-// A cache that has lost its watch may be arbitrarily old, so nothing is decided from it.
+constexpr Duration kScaleTimeout = std::chrono::seconds(10);
+
+// A cache that cannot be watched may be arbitrarily old, so nothing is decided from it. One that is only
+// being listed again is good enough to grow by.
 bool admit(const Readiness& readiness, Target& target) {
   if (target.problem.empty() && !readiness.live) target.problem = readiness.problem;
-  target.loading = target.problem.empty() && (target.loading || !readiness.live);
+  target.loading = target.problem.empty() && (target.loading || !readiness.synced);
+  target.cacheIsBehind |= !readiness.live;
   return target.isReadable();
+}
+
+bool absorbScale(Scalables& scalables, const k8s::Response& response) {
+  try {
+    if (!response.ok()) return false;
+    const auto scale =
+        std::make_shared<const ScaleRecord>(decodeScale(k8s::ParsedJson(response.body).root()));
+    const auto known = scalables.scales.find(scale->meta.key());
+    if (!known || known->meta.version < scale->meta.version) scalables.scales.put(scale);
+    return true;
+  } catch (const k8s::InputError&) {
+    return false;
+  }
 }
 
 void parseSelector(const std::string& text, Target& target) {
@@ -39,7 +58,7 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
   target.replicasManager = *record->replicasManager;
   target.held = record->held;
   // An HPA sees only what /scale shows, however stale that is.
-  if (autoscaler.kind == AutoscalerRecord::Kind::Hpa) {
+  if (autoscaler.kind == AutoscalerRecord::Kind::HorizontalPodAutoscaler) {
     parseSelector(record->published.selector, target);
     if (record->published.selector.empty())
       target.selectorProblem =
@@ -97,9 +116,9 @@ bool ownsReplicaSet(const Target& target, const std::string& name, const PodReco
   if (std::ranges::find(target.revisions, name, &autoscaling::Revision::name) != target.revisions.end())
     return true;
   const Cluster& cluster = target.site->cluster;
-  if (const auto set = cluster.otherReplicaSets.store.find(target.name.space, name))
+  if (const auto set = cluster.otherReplicaSets.store.find(target.name.ns, name))
     return set->owner->kind == target.name.kind && set->owner->name == target.name.name;
-  if (const auto set = cluster.replicaSets.store.find(target.name.space, name))
+  if (const auto set = cluster.replicaSets.store.find(target.name.ns, name))
     return !target.isDeployment() && set->usable && *set->owner == target.name.name;
   // Its pods can be seen before it is. Both controllers name it after the workload and the hash.
   const std::string* hash = k8s::findLabel(*pod.labels, target.revisionLabel());
@@ -123,13 +142,14 @@ std::string_view Target::revisionLabel() const {
 }
 
 std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler) {
+  if (autoscaler.fault) return {};
   std::vector<Target> targets;
   targets.reserve(autoscaler.pools.size());
   for (const pools::Pool& pool : autoscaler.pools) {
     Target& target = targets.emplace_back(Target{.name = workloadOf(autoscaler, pool)});
-    target.problem = fleet.refusal(pool.cluster, target.name.space);
+    target.problem = fleet.refusal(pool.cluster, target.name.ns);
     if (!target.problem.empty()) continue;
-    target.site = &fleet.site(pool.cluster, target.name.space);
+    target.site = &fleet.site(pool.cluster, target.name.ns);
     if (autoscaler.targetsRollout()) {
       readRollout(autoscaler, target);
     } else {
@@ -142,8 +162,9 @@ std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler
     }
     admit(target.site->cluster.watchPods(), target);
     admit(target.site->cluster.watchOtherAutoscalers(), target);
-    if (target.selectorProblem.empty() && target.selector.empty())
-      target.selectorProblem = "the target has no selector";
+    if (target.selectorProblem.empty())
+      target.selectorProblem =
+          target.selector.empty() ? "the target has no selector" : target.selector.problem();
   }
   return targets;
 }
@@ -151,34 +172,32 @@ std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler
 std::vector<const PodRecord*> podsOf(const Target& target, const AutoscalerRecord& autoscaler) {
   if (!target.isReadable() || !target.selectorProblem.empty()) return {};
   std::vector<const PodRecord*> pods =
-      target.site->cluster.podsByLabel.select(target.name.space, target.selector);
+      target.site->cluster.podsByLabel.select(target.name.ns, target.selector);
   if (autoscaler.selectsByOwner)
     std::erase_if(pods, [&](const PodRecord* pod) { return !isOwnedBy(*pod, target); });
   return pods;
 }
 
-bool absorbScale(Scalables& scalables, const k8s::Response& response) {
-  try {
-    if (!response.ok()) return false;
-    const auto scale =
-        std::make_shared<const ScaleRecord>(decodeScale(k8s::ParsedJson(response.body).root()));
-    const auto known = scalables.scales.find(scale->meta.key());
-    if (!known || known->meta.version < scale->meta.version) scalables.scales.put(scale);
-    return true;
-  } catch (const k8s::InputError&) {
-    return false;
-  }
+k8s::Request rereadRequest(const Target& target) {
+  return {.path = target.resource.object(target.key(), target.scalables ? "scale" : ""),
+          .timeout = kScaleTimeout};
 }
 
-void reread(const Target& target, std::function<void(const std::string&)> done) {
-  Cluster& cluster = target.site->cluster;
-  cluster.api.send(
-      {.path = target.resource.object(target.key(), target.scalables ? "scale" : ""),
-       .timeout = std::chrono::seconds(10)},
-      [&cluster, scalables = target.scalables, done = std::move(done)](const k8s::Response& response) {
-        const bool read = scalables ? absorbScale(*scalables, response) : cluster.rollouts.absorb(response);
-        done(read ? "" : "cannot read its scale: " + response.problem());
-      });
+std::string absorbReread(const Target& target, const k8s::Response& response) {
+  const bool read = target.scalables ? absorbScale(*target.scalables, response)
+                                     : target.site->cluster.rollouts.absorb(response);
+  return read ? "" : "cannot read its scale: " + response.problem();
+}
+
+k8s::Request scaleRequest(const Target& target, Count replicas) {
+  k8s::Request request = guardedPatch(target.resource.object(target.key(), "scale"), target.version,
+                                      {{"spec", {{"replicas", replicas}}}});
+  request.timeout = kScaleTimeout;
+  return request;
+}
+
+void absorbScale(const Target& target, const k8s::Response& response) {
+  if (target.scalables) absorbScale(*target.scalables, response);
 }
 
 }  // namespace rollscale

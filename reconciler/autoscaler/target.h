@@ -17,6 +17,7 @@ struct Target {
   std::string problem;             // why it cannot be read
   Scalables* scalables = nullptr;  // null for a Rollout
   bool scaleIsStale = false;
+  bool cacheIsBehind = false;
   k8s::Version version = 0;
   std::optional<Count> replicas;  // a Rollout's may be unset
   Count statusReplicas = 0;
@@ -28,7 +29,7 @@ struct Target {
   bool hasPreview = false;
   bool weightsUnverified = false;
 
-  [[nodiscard]] k8s::Key key() const { return {.space = name.space, .name = name.name}; }
+  [[nodiscard]] k8s::Key key() const { return {.ns = name.ns, .name = name.name}; }
   [[nodiscard]] bool isDeployment() const { return name.kind == "Deployment" && name.group == "apps"; }
   [[nodiscard]] std::string_view revisionLabel() const;
   [[nodiscard]] bool isReadable() const { return !loading && problem.empty(); }
@@ -36,9 +37,11 @@ struct Target {
 
 std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler);
 std::vector<const PodRecord*> podsOf(const Target& target, const AutoscalerRecord& autoscaler);
-// Reads the target again from the server. `done` is given the problem, if there is one.
-void reread(const Target& target, std::function<void(const std::string&)> done);
-// Takes in a reply from the /scale of something other than a Rollout.
-bool absorbScale(Scalables& scalables, const k8s::Response& response);
+// The request that reads the target again, and the way to take in its reply, which returns any problem.
+k8s::Request rereadRequest(const Target& target);
+std::string absorbReread(const Target& target, const k8s::Response& response);
+// The same for a write. It applies only to the version that was read.
+k8s::Request scaleRequest(const Target& target, Count replicas);
+void absorbScale(const Target& target, const k8s::Response& response);
 
 }  // namespace rollscale

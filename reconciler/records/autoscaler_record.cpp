@@ -1,6 +1,5 @@
 #include "reconciler/records/autoscaler_record.h"
 
-#include <array>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -11,6 +10,44 @@
 
 namespace rollscale {
 namespace {
+
+std::int64_t levelInStatus(const k8s::Field& metric) {
+  for (const auto& [key, source] : metric.members()) {
+    if (key == "type") continue;
+    const k8s::Field current = source["current"];
+    if (const auto percent = current["averageUtilization"].integer(-kMaxCount)) return *percent;
+    if (const auto amount = current[current["value"] ? "value" : "averageValue"].quantity())
+      return amount->milli();
+  }
+  return 0;
+}
+
+StoredStatus decodeStoredStatus(const k8s::Field& status) {
+  StoredStatus stored{
+      .observedGeneration =
+          status["observedGeneration"].integer(0, std::numeric_limits<std::int64_t>::max()).value_or(0),
+      .currentReplicas = status["currentReplicas"].integer(),
+      .desiredReplicas = status["desiredReplicas"].integer(),
+      .otherDesiredReplicas = status["otherDesiredReplicas"].integer(),
+      .lastScaleTime = status["lastScaleTime"].time()};
+  for (const k8s::Field& condition : status["conditions"].items()) {
+    stored.conditions.push_back({.type = k8s::Symbol(condition["type"].text()),
+                                 .reason = k8s::Symbol(condition["reason"].text()),
+                                 .messageHash = std::hash<std::string>()(condition["message"].text()),
+                                 .holds = condition["status"].text() == "True",
+                                 .changed = condition["lastTransitionTime"].time().value_or(Time{})});
+  }
+  for (const k8s::Field& pool : status["pools"].items()) {
+    stored.pools.push_back({.name = pool["name"].text(),
+                            .current = pool["currentReplicas"].integer().value_or(0),
+                            .desired = pool["desiredReplicas"].integer().value_or(0),
+                            .reachable = pool["reachable"].flag(true),
+                            .simulatedCpu = pool["simulatedCpu"].integer()});
+  }
+  for (const k8s::Field& metric : status["currentMetrics"].items())
+    stored.levels.push_back(levelInStatus(metric));
+  return stored;
+}
 
 // A faulty spec still names its target, so that it can be reported and is not trampled on.
 template <typename DecodeSpec>
@@ -65,22 +102,10 @@ std::vector<std::optional<Count>> decodeSimulatedCpu(const k8s::Field& annotatio
   return loads;
 }
 
-std::int64_t levelInStatus(const k8s::Field& metric) {
-  for (const auto& [key, source] : metric.members()) {
-    if (key == "type") continue;
-    const k8s::Field current = source["current"];
-    if (const auto percent = current["averageUtilization"].integer(-kMaxCount)) return *percent;
-    if (const auto amount = current[current["value"] ? "value" : "averageValue"].quantity())
-      return amount->milli();
-  }
-  return 0;
-}
-
 }  // namespace
 
 std::string_view AutoscalerRecord::kindName() const {
-  constexpr std::array kNames{"Autoscaler", "HorizontalPodAutoscaler", "ScaledObject"};
-  return kNames.at(static_cast<std::size_t>(kind));
+  return k8s::enumName(kind);
 }
 
 AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
@@ -91,7 +116,7 @@ AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
         record.pools = decodePools(spec);
         record.dryRun = spec["dryRun"].flag();
         record.selectsByOwner = spec["podSelection"]
-                                    ? spec["podSelection"].choice({"Owner", "Labels"}) == 0
+                                    ? spec["podSelection"].oneOf({"Owner", "Labels"}) == "Owner"
                                     : record.policy.calculation == autoscaling::Calculation::RolloutAware;
         record.simulatedCpu = decodeSimulatedCpu(
             object["metadata"]["annotations"][names::kSimulatedCpuAnnotation], record.pools);
@@ -99,7 +124,7 @@ AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
 }
 
 AutoscalerRecord decodeHpa(const k8s::Field& object) {
-  return decodeScaler(object, AutoscalerRecord::Kind::Hpa,
+  return decodeScaler(object, AutoscalerRecord::Kind::HorizontalPodAutoscaler,
                       [](const k8s::Field& spec, AutoscalerRecord& record) {
                         record.policy = decodeHpaPolicy(spec.required());
                         record.target = decodeReference(spec["scaleTargetRef"]);
@@ -112,35 +137,6 @@ AutoscalerRecord decodeScaledObject(const k8s::Field& object) {
                         if (record.target.kind.empty()) record.target.kind = "Deployment";
                         if (record.target.apiVersion.empty()) record.target.apiVersion = "apps/v1";
                       });
-}
-
-StoredStatus decodeStoredStatus(const k8s::Field& status) {
-  StoredStatus stored{.desiredReplicas = status["desiredReplicas"].integer(),
-                      .lastScaleTime = status["lastScaleTime"].time()};
-  std::string essence;
-  const auto note = [&](const k8s::Field& section, std::initializer_list<std::string_view> keys) {
-    for (const std::string_view key : keys) essence += section[key].text() + "\n";
-  };
-  note(status,
-       {"observedGeneration", "currentReplicas", "desiredReplicas", "otherDesiredReplicas", "lastScaleTime"});
-  for (const k8s::Field& condition : status["conditions"].items()) {
-    note(condition, {"type", "status", "reason"});
-    // Its message names who is in charge, where the others quote samples.
-    if (condition["type"].text() == "Observing") note(condition, {"message"});
-    stored.conditions.push_back({.type = k8s::Symbol(condition["type"].text()),
-                                 .reason = k8s::Symbol(condition["reason"].text()),
-                                 .holds = condition["status"].text() == "True",
-                                 .changed = condition["lastTransitionTime"].time().value_or(Time{})});
-  }
-  for (const k8s::Field& pool : status["pools"].items()) {
-    note(pool, {"name", "currentReplicas", "desiredReplicas", "reachable", "simulatedCpu"});
-    stored.pools.push_back(
-        {.name = pool["name"].text(), .replicas = pool["desiredReplicas"].integer().value_or(0)});
-  }
-  for (const k8s::Field& metric : status["currentMetrics"].items())
-    stored.levels.push_back(levelInStatus(metric));
-  stored.essence = std::hash<std::string>()(essence);
-  return stored;
 }
 
 }  // namespace rollscale

@@ -5,36 +5,44 @@
 #include <string>
 #include <vector>
 
-#include "k8sclient/object.h"
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/enums.h"
+#include "k8sclient/objects/object.h"
+#include "k8sclient/objects/selector.h"
 #include "strategies/autoscaling/policy.h"
 #include "strategies/pools/pool.h"
 
 namespace rollscale {
 
-// What was last written to status: enough to tell whether to write again, and to resume after a restart.
+// What was last written to status: enough to tell whether to write again.
 struct StoredStatus {
   struct Condition {
     k8s::Symbol type;
     k8s::Symbol reason;
+    std::size_t messageHash = 0;
     bool holds = false;
     Time changed;
   };
   struct Pool {
     std::string name;
-    Count replicas = 0;
+    Count current = 0;
+    Count desired = 0;
+    bool reachable = true;
+    std::optional<Count> simulatedCpu;
   };
-  std::uint64_t essence = 0;  // a digest of all that does not move with every sample
+  std::int64_t observedGeneration = 0;
   std::vector<std::int64_t> levels;
   std::vector<Condition> conditions;
   std::vector<Pool> pools;
+  std::optional<Count> currentReplicas;
   std::optional<Count> desiredReplicas;
+  std::optional<Count> otherDesiredReplicas;
   std::optional<Time> lastScaleTime;
 };
 
 // An Autoscaler, an HPA or a KEDA ScaledObject. The last has only a target.
 struct AutoscalerRecord {
-  enum class Kind : std::uint8_t { Autoscaler, Hpa, ScaledObject };
+  enum class Kind : std::uint8_t { Autoscaler, HorizontalPodAutoscaler, ScaledObject };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, Autoscaler, HorizontalPodAutoscaler, ScaledObject)
   k8s::Meta meta;
   Kind kind = Kind::Autoscaler;
   std::string uid;
@@ -61,6 +69,5 @@ struct AutoscalerRecord {
 AutoscalerRecord decodeAutoscaler(const k8s::Field& object);
 AutoscalerRecord decodeHpa(const k8s::Field& object);
 AutoscalerRecord decodeScaledObject(const k8s::Field& object);
-StoredStatus decodeStoredStatus(const k8s::Field& status);
 
 }  // namespace rollscale

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "k8sclient/field.h"
+#include "k8sclient/objects/field.h"
 
 namespace rollscale {
 

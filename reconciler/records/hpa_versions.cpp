@@ -4,7 +4,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "k8sclient/parsed_json.h"
+#include "k8sclient/objects/parsed_json.h"
 #include "reconciler/records/policy_decoder.h"
 
 namespace rollscale {

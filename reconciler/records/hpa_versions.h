@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "k8sclient/field.h"
+#include "k8sclient/objects/field.h"
 
 namespace rollscale {
 

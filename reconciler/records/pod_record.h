@@ -1,7 +1,7 @@
 #pragma once
 
-#include "k8sclient/object.h"
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/object.h"
+#include "k8sclient/objects/selector.h"
 #include "strategies/autoscaling/workload.h"
 
 namespace rollscale {

@@ -1,9 +1,9 @@
 #include "reconciler/records/policy_decoder.h"
 
 #include <algorithm>
-#include <array>
 
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/selector.h"
+#include "reconciler/records/api_enums.h"
 
 namespace rollscale {
 namespace {
@@ -30,8 +30,7 @@ std::string pathSegment(const k8s::Field& field) {
 // Except for Object metrics, Kubernetes goes by which field is present and ignores `type`.
 void decodeTarget(const k8s::Field& target, Metric& metric) {
   target.required().allowOnly({"type", "value", "averageValue", "averageUtilization"});
-  const auto declared =
-      static_cast<TargetType>(target["type"].choice({"Utilization", "AverageValue", "Value"}));
+  const auto declared = k8s::decodeEnum<TargetType>(target["type"]);
   const std::optional<Count> utilization = target["averageUtilization"].integer(1);
   const std::optional<autoscaling::Milli> average = positiveQuantity(target["averageValue"]);
   const std::optional<autoscaling::Milli> value = positiveQuantity(target["value"]);
@@ -60,13 +59,10 @@ void decodeTarget(const k8s::Field& target, Metric& metric) {
 }
 
 Metric decodeMetric(const k8s::Field& fields) {
-  constexpr std::array<std::string_view, 5> kBlocks{"resource", "containerResource", "pods", "object",
-                                                    "external"};
-  const std::size_t kind =
-      fields["type"].choice({"Resource", "ContainerResource", "Pods", "Object", "External"});
-  fields.allowOnly({"type", kBlocks.at(kind)});
-  const k8s::Field source = fields[kBlocks.at(kind)].required();
-  Metric metric{.source = static_cast<Source>(kind)};
+  Metric metric{.source = k8s::decodeEnum<Source>(fields["type"])};
+  const std::string block = fieldOf(metric.source);
+  fields.allowOnly({"type", block});
+  const k8s::Field source = fields[block].required();
   if (metric.source == Source::Resource) {
     source.allowOnly({"name", "target"});
   } else if (metric.source == Source::ContainerResource) {
@@ -94,8 +90,7 @@ void decodeRules(const k8s::Field& fields, autoscaling::Rules& rules) {
   if (const auto window = fields["stabilizationWindowSeconds"].integer(0, 3600))
     rules.window = std::chrono::seconds(*window);
   if (fields["selectPolicy"]) {
-    rules.select =
-        static_cast<autoscaling::Rules::Select>(fields["selectPolicy"].choice({"Max", "Min", "Disabled"}));
+    rules.select = k8s::decodeEnum<autoscaling::Rules::Select>(fields["selectPolicy"]);
   }
   if (const auto tolerance = fields["tolerance"].quantity()) {
     rules.tolerance = tolerance->approximate();
@@ -105,7 +100,7 @@ void decodeRules(const k8s::Field& fields, autoscaling::Rules& rules) {
   for (const k8s::Field& policy : fields["policies"].items()) {
     policy.allowOnly({"type", "value", "periodSeconds"});
     rules.rates.push_back(
-        {.unit = static_cast<autoscaling::Rate::Unit>(policy["type"].choice({"Pods", "Percent"})),
+        {.unit = k8s::decodeEnum<autoscaling::Rate::Unit>(policy["type"]),
          .value = policy["value"].required().integer(1).value_or(1),
          .period = std::chrono::seconds(policy["periodSeconds"].required().integer(1, 1800).value_or(1))});
   }
@@ -194,8 +189,7 @@ autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
                   "dryRun", "pools", "warmUpSeconds", "excludeContainers", "podSelection", "flavors"});
   autoscaling::Policy policy = decodeCommonPolicy(spec, 1);
   if (spec["calculation"]) {
-    policy.calculation =
-        static_cast<autoscaling::Calculation>(spec["calculation"].choice({"RolloutAware", "Kubernetes"}));
+    policy.calculation = k8s::decodeEnum<autoscaling::Calculation>(spec["calculation"]);
   }
   policy.warmUp = std::chrono::seconds(spec["warmUpSeconds"].integer(0, 3600).value_or(0));
   policy.excludedContainers = spec["excludeContainers"].texts();

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "k8sclient/field.h"
+#include "k8sclient/objects/field.h"
 #include "strategies/autoscaling/policy.h"
 #include "strategies/pools/pool.h"
 

@@ -134,7 +134,7 @@ void decodeTemplateSource(const Field& spec, RolloutRecord& record) {
     return;
   }
   record.workloadRef = {.kind = reference["kind"].text(), .name = reference["name"].required().text()};
-  std::ignore = reference["kind"].choice({"Deployment", "ReplicaSet", "PodTemplate"});
+  std::ignore = reference["kind"].oneOf({"Deployment", "ReplicaSet", "PodTemplate"});
   if (reference["scaleDown"] && reference["scaleDown"].text() != "never") {
     record.spec.argoOnlyFields.emplace_back("spec.workloadRef.scaleDown");
   }

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "k8sclient/object.h"
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/object.h"
+#include "k8sclient/objects/selector.h"
 #include "reconciler/records/digest.h"
 #include "strategies/rollout/model.h"
 

@@ -2,7 +2,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 
 namespace rollscale {
 namespace {

@@ -2,10 +2,22 @@
 
 #include <charconv>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 
 namespace rollscale {
+namespace {
+
+std::string replicaFailureIn(const k8s::Field& status) {
+  for (const k8s::Field& condition : status["conditions"].items()) {
+    if (condition["type"].text() == "ReplicaFailure" && condition["status"].text() == "True" &&
+        condition["reason"].text() == "FailedCreate")
+      return condition["message"].text();
+  }
+  return {};
+}
+
+}  // namespace
 
 rollout::ReplicaSet ReplicaSetRecord::model() const {
   return {.name = meta.name,
@@ -18,7 +30,8 @@ rollout::ReplicaSet ReplicaSetRecord::model() const {
           .available = available,
           .stamp = stamp,
           .deadline = deadline,
-          .adopted = !owner->empty()};
+          .adopted = !owner->empty(),
+          .failure = *failure};
 }
 
 ReplicaSetRecord decodeReplicaSet(const k8s::Field& object) {
@@ -38,6 +51,7 @@ ReplicaSetRecord decodeReplicaSet(const k8s::Field& object) {
       .owner = k8s::Symbol(owner["name"].text()),
       .ownerUid = k8s::Symbol(owner["uid"].text()),
       .replicasManager = k8s::Symbol(k8s::replicasManager(object)),
+      .failure = k8s::Symbol(replicaFailureIn(status)),
       .templateDigest =
           digestTemplate(podTemplateOf(object), annotations[names::kEphemeralMetadataAnnotation].text()),
       .created = metadata["creationTimestamp"].time().value_or(Time{}),

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "k8sclient/object.h"
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/object.h"
+#include "k8sclient/objects/selector.h"
 #include "reconciler/records/digest.h"
 #include "reconciler/records/pod_record.h"
 #include "strategies/rollout/model.h"
@@ -20,6 +20,7 @@ struct ReplicaSetRecord {
   k8s::Symbol owner;                  // the Rollout's name; empty for an orphan
   k8s::Symbol ownerUid;
   k8s::Symbol replicasManager;
+  k8s::Symbol failure;
   Digest templateDigest = 0;
   Time created;
   std::optional<Time> deadline;

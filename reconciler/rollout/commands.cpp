@@ -39,7 +39,7 @@ std::vector<k8s::Request> requestsFor(RolloutCommand command, const RolloutRecor
                         .path = names::rollouts().object(record.meta.key(), "status"),
                         .body = R"({"status":{)" + status + "}}"});
   }
-  if (record.spec.paused && command <= RolloutCommand::PromoteFull) {
+  if (record.spec.paused && (command == RolloutCommand::Promote || command == RolloutCommand::PromoteFull)) {
     requests.push_back({.method = k8s::Method::Patch,
                         .path = names::rollouts().object(record.meta.key()),
                         .body = R"({"spec":{"paused":false}})"});

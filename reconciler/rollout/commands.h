@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "k8sclient/api.h"
+#include "k8sclient/api/api.h"
 #include "reconciler/records/rollout_record.h"
 
 namespace rollscale {

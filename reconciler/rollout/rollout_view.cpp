@@ -8,8 +8,8 @@ namespace {
 
 k8s::Selector baseSelector(Cluster& cluster, const RolloutRecord& record) {
   if (!record.selector.empty() || !record.workloadRef) return record.selector;
-  const auto referent = cluster.watchTemplates(record.workloadRef->kind)
-                            .store.find(*record.meta.space, record.workloadRef->name);
+  const auto referent =
+      cluster.watchTemplates(record.workloadRef->kind).store.find(*record.meta.ns, record.workloadRef->name);
   return referent ? referent->selector : k8s::Selector();
 }
 
@@ -63,12 +63,12 @@ ReplicaSetRecords replicaSetsOf(Cluster& cluster, const RolloutRecord& record, R
         set->hash != status.stableHash && set->hash != status.activeHash)
       return;
 
-    sets.push_back(cluster.replicaSets.store.find(*set->meta.space, set->meta.name));
+    sets.push_back(cluster.replicaSets.store.find(*set->meta.ns, set->meta.name));
   };
   for (const ReplicaSetRecord* set : cluster.replicaSetsByOwner.at(record.meta.key())) {
     if (*set->ownerUid == record.uid || set->ownerUid->empty() || record.uid.empty()) add(set);
   }
-  for (const ReplicaSetRecord* orphan : cluster.replicaSetsByOwner.at({.space = *record.meta.space})) {
+  for (const ReplicaSetRecord* orphan : cluster.replicaSetsByOwner.at({.ns = *record.meta.ns})) {
     if (!selector.empty() && selector.matches(*orphan->labels)) add(orphan);
   }
   return sets;
@@ -76,13 +76,13 @@ ReplicaSetRecords replicaSetsOf(Cluster& cluster, const RolloutRecord& record, R
 
 RolloutView viewRollout(Cluster& cluster, const std::shared_ptr<const RolloutRecord>& record,
                         ReplicaSetRecords replicaSets) {
-  const std::string& space = *record->meta.space;
+  const std::string& ns = *record->meta.ns;
   std::ranges::sort(replicaSets, std::greater(),
                     [](const auto& set) { return std::tie(set->revision, set->created, set->meta.name); });
   RolloutView view{.record = record,
                    .replicaSets = std::move(replicaSets),
-                   .serving = cluster.services.store.find(space, record->spec.servingService),
-                   .candidate = cluster.services.store.find(space, record->spec.candidateService),
+                   .serving = cluster.services.store.find(ns, record->spec.servingService),
+                   .candidate = cluster.services.store.find(ns, record->spec.candidateService),
                    .selector = baseSelector(cluster, *record),
                    .snapshot = {.spec = record->spec, .status = record->status, .now = cluster.clock.now()}};
   rollout::Snapshot& snapshot = view.snapshot;
@@ -98,7 +98,7 @@ RolloutView viewRollout(Cluster& cluster, const std::shared_ptr<const RolloutRec
     return view;
   }
   const Watched<TemplateRecord>& templates = cluster.watchTemplates(record->workloadRef->kind);
-  view.referent = templates.store.find(space, record->workloadRef->name);
+  view.referent = templates.store.find(ns, record->workloadRef->name);
   view.awaitsReferent =
       templates.cache && !templates.cache->watcher().synced() && templates.cache->watcher().problem().empty();
   if (view.referent) snapshot.templateHash = templateHashOf(view, view.referent->templateDigest, verdict);

@@ -3,7 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "reconciler/records/rollout_status.h"
 #include "strategies/rollout/facts.h"
@@ -103,7 +103,7 @@ Write revisionWrite(const RolloutView& view, std::int64_t revision,
   return {.kind = Write::Kind::Create,
           .name = name,
           .request = {.method = k8s::Method::Post,
-                      .path = names::replicaSets().collection(*view.record->meta.space),
+                      .path = names::replicaSets().collection(*view.record->meta.ns),
                       .body = source ? encodeReplicaSet(view, name, revision, *source) : ""},
           .description = fmt::format("create ReplicaSet {} as revision {}", name, revision)};
 }
@@ -134,20 +134,8 @@ Write deletionWrite(const ReplicaSetRecord& set) {
 
 // Status first: the revision annotation follows it on the next pass.
 std::optional<Write> rolloutWrite(const RolloutView& view, const rollout::Status& status) {
+  if (std::optional<Write> write = statusWrite(view, status)) return write;
   const RolloutRecord& record = *view.record;
-  const Published published{
-      .generation = std::to_string(record.generation),
-      .workloadGeneration = view.referent ? std::to_string(view.referent->generation) : "",
-      .selector = view.autoscaledSelector().text()};
-  if (status != record.status || published != record.published) {
-    return Write{
-        .kind = Write::Kind::Status,
-        .name = record.meta.name,
-        .request = guardedPatch(names::rollouts().object(record.meta.key(), "status"), record.meta.version,
-                                object{{"status", encodeRolloutStatus(status, published)}}),
-        .description =
-            "set the phase to " + status.phase + (status.message.empty() ? "" : ": " + status.message)};
-  }
   object patch;
   if (!record.spec.replicas) section(patch, "spec")["replicas"] = 1;
   if (const rollout::ReplicaSet* current = currentSet(view.snapshot);
@@ -155,7 +143,7 @@ std::optional<Write> rolloutWrite(const RolloutView& view, const rollout::Status
     annotationsOf(patch)[names::kRevisionAnnotation] = std::to_string(current->revision);
   }
   if (view.referent && record.workloadGeneration != view.referent->generation) {
-    annotationsOf(patch)[names::kWorkloadGenerationAnnotation] = published.workloadGeneration;
+    annotationsOf(patch)[names::kWorkloadGenerationAnnotation] = std::to_string(view.referent->generation);
   }
   if (patch.empty()) return std::nullopt;
   return Write{.kind = Write::Kind::Rollout,
@@ -172,12 +160,27 @@ k8s::Request guardedPatch(std::string path, k8s::Version version, object patch) 
   return {.method = k8s::Method::Patch, .path = std::move(path), .body = boost::json::serialize(patch)};
 }
 
+std::optional<Write> statusWrite(const RolloutView& view, const rollout::Status& status) {
+  const RolloutRecord& record = *view.record;
+  const Published published{
+      .generation = std::to_string(record.generation),
+      .workloadGeneration = view.referent ? std::to_string(view.referent->generation) : "",
+      .selector = view.autoscaledSelector().text()};
+  if (status == record.status && published == record.published) return std::nullopt;
+  return Write{
+      .kind = Write::Kind::Status,
+      .name = record.meta.name,
+      .request = guardedPatch(names::rollouts().object(record.meta.key(), "status"), record.meta.version,
+                              object{{"status", encodeRolloutStatus(status, published)}}),
+      .description =
+          "set the phase to " + status.phase + (status.message.empty() ? "" : ": " + status.message)};
+}
+
 std::vector<Write> writesFor(const RolloutView& view, const rollout::Plan& plan,
                              const std::optional<TemplateSource>& source) {
   std::vector<Write> writes;
+  writes.reserve(plan.resizes.size());
   for (const rollout::Sizing& sizing : plan.resizes) {
-    // Later sizes count on earlier ones, so a hold stops everything after it too.
-    if (view.recordOf(*sizing.set).held) return writes;
     writes.push_back(resizeWrite(view, sizing));
   }
   if (!plan.progress) return writes;

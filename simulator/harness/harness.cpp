@@ -1,10 +1,8 @@
 #include "simulator/harness/harness.h"
 
-#include <array>
-
 #include <boost/json/parse.hpp>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "reconciler/operator.h"
 #include "simulator/harness/referee.h"
@@ -17,28 +15,35 @@ using namespace std::chrono_literals;
 
 constexpr Duration kPodStartUp = 2s;
 
-boost::json::value rolloutFor(const Script& script) {
+std::string strategyOf(Shape shape) {
   constexpr std::string_view kSteps =
       R"("steps":[{"setWeight":20},{"pause":{}},{"setWeight":65},{"pause":{"duration":10}}])";
   constexpr std::string_view kRouted =
       R"("stableService":"main","canaryService":"next","trafficRouting":{"smi":{}})";
-  const std::array strategies{
-      std::string(
-          R"("blueGreen":{"activeService":"main","previewService":"next","autoPromotionEnabled":false,"scaleDownDelaySeconds":10})"),
-      std::string(
-          R"("blueGreen":{"activeService":"main","previewReplicaCount":2,"autoPromotionSeconds":15})"),
-      fmt::format(R"("canary":{{"stableService":"main",{}}})", kSteps),
-      fmt::format(R"("canary":{{"maxSurge":1,"maxUnavailable":0,{}}})", kSteps),
-      fmt::format(R"("canary":{{{},{}}})", kRouted, kSteps),
-      fmt::format(R"("canary":{{"dynamicStableScale":true,"minPodsPerReplicaSet":2,{},{}}})", kRouted,
-                  kSteps),
-      fmt::format(
+  switch (shape) {
+    case Shape::BlueGreen:
+      return R"("blueGreen":{"activeService":"main","previewService":"next","autoPromotionEnabled":false,"scaleDownDelaySeconds":10})";
+    case Shape::BlueGreenWithPreviewCount:
+      return R"("blueGreen":{"activeService":"main","previewReplicaCount":2,"autoPromotionSeconds":15})";
+    case Shape::Canary: return fmt::format(R"("canary":{{"stableService":"main",{}}})", kSteps);
+    case Shape::TightCanary: return fmt::format(R"("canary":{{"maxSurge":1,"maxUnavailable":0,{}}})", kSteps);
+    case Shape::RoutedCanary: return fmt::format(R"("canary":{{{},{}}})", kRouted, kSteps);
+    case Shape::DynamicCanary:
+      return fmt::format(R"("canary":{{"dynamicStableScale":true,"minPodsPerReplicaSet":2,{},{}}})", kRouted,
+                         kSteps);
+    case Shape::PinnedCanary:
+      return fmt::format(
           R"("canary":{{{},"steps":[{{"setCanaryScale":{{"replicas":2}}}},{{"setWeight":10}},{{"pause":{{}}}}]}})",
-          kRouted)};
+          kRouted);
+  }
+  return {};
+}
+
+boost::json::value rolloutFor(const Script& script) {
   return boost::json::parse(fmt::format(
       R"({{"metadata":{{"namespace":"shop","name":"web"}},"spec":{{"replicas":{},"revisionHistoryLimit":1,"selector":{{"matchLabels":{{"app":"web"}}}},"strategy":{{{}}},)"
       R"("template":{{"metadata":{{"labels":{{"app":"web"}}}},"spec":{{"containers":[{{"name":"app","resources":{{"requests":{{"cpu":"100m"}}}}}}]}}}}}}}})",
-      script.replicas, strategies.at(static_cast<std::size_t>(script.shape))));
+      script.replicas, strategyOf(script.shape)));
 }
 
 class ScriptRun {
@@ -68,15 +73,16 @@ class ScriptRun {
  private:
   // Only Argo routes traffic, so beside it a standalone operator must behave as a sidecar.
   [[nodiscard]] bool hasController() const {
-    return script_.mode == rollout::Mode::Sidecar || script_.shape >= Shape::RoutedCanary;
+    return script_.mode == rollout::Mode::Sidecar ||
+           strategyOf(script_.shape).find("trafficRouting") != std::string::npos;
   }
   rollout::Snapshot truth() { return cluster_.mirror.view(key_).value_or(RolloutView()).snapshot; }
 
   void setUp() {
     cluster_.controller.setRunning(hasController());
     cluster_.controller.reactionTime = Duration(script_.seed % 2 == 0 ? 4 : 300);
-    cluster_.createService({.space = key_.space, .name = "main"});
-    cluster_.createService({.space = key_.space, .name = "next"});
+    cluster_.createService({.ns = key_.ns, .name = "main"});
+    cluster_.createService({.ns = key_.ns, .name = "next"});
     cluster_.server.store.create("rollouts", rolloutFor(script_), {.manager = "kubectl"});
     cluster_.deploy(key_, "1");
     if (!hasController()) restart();
@@ -120,7 +126,7 @@ class ScriptRun {
     if (const rollout::ReplicaSet* stable = stableSet(world)) {
       const boost::json::object annotations{{names::kStampAnnotation, "99"}};
       cluster_.patch(
-          "replicasets", {.space = key_.space, .name = stable->name},
+          "replicasets", {.ns = key_.ns, .name = stable->name},
           {{"metadata", {{"annotations", annotations}}}, {"spec", {{"replicas", replicasOf(world) + 1}}}},
           "rival");
     }
@@ -128,7 +134,7 @@ class ScriptRun {
   }
 
   void setServicePresent(bool present) {
-    const k8s::Key service{.space = key_.space, .name = "main"};
+    const k8s::Key service{.ns = key_.ns, .name = "main"};
     if (const sim::StoredPointer existing = cluster_.server.store.find("services", service);
         existing && !present)
       cluster_.server.store.erase(existing, {});
@@ -156,6 +162,10 @@ class ScriptRun {
       case Retry: cluster_.command(key_, RolloutCommand::Retry); break;
       case TogglePause: setPaused(!world.spec.paused); break;
       case ToggleService: setServicePresent(!world.serving.exists); break;
+      case ReplaceService:
+        setServicePresent(false);
+        setServicePresent(true);
+        break;
       case ToggleHold: setHeld(held_ = !held_); break;
       case ToggleController:
         cluster_.controller.setRunning(hasController() && !(controllerStopped_ = !controllerStopped_));
@@ -163,7 +173,7 @@ class ScriptRun {
       case CrashPods:
         for (std::size_t index = static_cast<std::size_t>(action.amount % 2);
              index < world.replicaSets.size(); index += 2) {
-          cluster_.pods.crash({.space = key_.space, .name = world.replicaSets[index].name},
+          cluster_.pods.crash({.ns = key_.ns, .name = world.replicaSets[index].name},
                               1 + (action.amount / 2));
         }
         break;
@@ -224,14 +234,14 @@ class ScriptRun {
 
   const Script& script_;
   const Planner& planner_;
-  k8s::Key key_{.space = "shop", .name = "web"};
+  k8s::Key key_{.ns = "shop", .name = "web"};
   sim::VirtualClock clock_;
   sim::SimulatedCluster cluster_;
   Referee referee_;
   sim::Faults faults_;
   std::optional<sim::Link> link_;
   std::optional<Operator> operator_;
-  sim::TimerGroup timers_;
+  k8s::TimerGroup timers_;
   int revisions_ = 1;
   Count load_ = 0;
   bool held_ = false;

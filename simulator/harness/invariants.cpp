@@ -17,6 +17,8 @@ Count trafficShareOf(const rollout::Snapshot& world, const rollout::ReplicaSet& 
 Violation checkShrinking(const rollout::Snapshot& world, const rollout::ReplicaSet& set, Count size) {
   const Count replicas = replicasOf(world);
   if (size == 0 && trafficShareOf(world, set) > 0) return "a ReplicaSet with traffic was emptied";
+  if (blueGreenOf(world) && world.serving.hash.empty() && &set == stableSet(world) && size < replicas)
+    return "stable shrank while the active Service was being replaced";
   if (routingOf(world) || activeSet(world)) {
     const bool carries = &set == activeSet(world) || &set == stableSet(world);
     if (carries && size < trafficShareOf(world, set)) return "a ReplicaSet fell below its share of traffic";
@@ -59,8 +61,12 @@ Violation checkServiceMove(const rollout::Snapshot& world, const std::string& se
   const rollout::ReplicaSet* to = findByHash(world, hash);
   if (!to || lastingAvailable(*to) < replicasOf(world))
     return "the active Service moved to a ReplicaSet that is not fully available";
-  return world.spec.paused && !isAborted(world) ? Violation("the active Service moved while paused")
-                                                : std::nullopt;
+  const rollout::Status& status = world.status;
+  if (hash == status.stableHash || !stableSet(world)) return std::nullopt;
+  if (world.spec.paused) return "the active Service moved while paused";
+  const bool approved = blueGreenOf(world)->autoPromotionEnabled || status.promoteFull ||
+                        status.previewCheckpoint || (status.controllerPause && status.pauses.empty());
+  return approved ? std::nullopt : Violation("a preview went live that nobody had promoted");
 }
 
 Violation checkStatusChange(const rollout::Snapshot& world, const rollout::Status& after) {

@@ -7,7 +7,6 @@
 namespace rollscale::harness {
 namespace {
 
-constexpr Duration kOnePass{50};
 constexpr Duration kLongestLag = std::chrono::seconds(10);
 
 Count specReplicas(const sim::StoredPointer& object) {
@@ -28,27 +27,34 @@ Referee::Referee(sim::SimulatedCluster& cluster, k8s::Clock& clock, k8s::Key rol
       changes_(cluster.server.store.observe([this](const sim::Change& change) { onChange(change); })) {}
 
 void Referee::onRequest(const k8s::Request& request) {
-  const auto isPast = [this](const RolloutView& read) { return clock_.now() - read.snapshot.now > kOnePass; };
-  std::erase_if(rolloutReads_, isPast);
-  if (setsRead_ && isPast(*setsRead_)) setsRead_.reset();
+  if (request.method == k8s::Method::Get) {
+    onRead(request);
+    return;
+  }
+  before_ = cluster_.mirror.view(rollout_);
+  writingPass_ = request.pass;
+}
 
-  if (request.method != k8s::Method::Get) {
-    before_ = cluster_.mirror.view(rollout_);
-  } else if (request.path == names::rollouts().object(rollout_)) {
-    if (auto view = cluster_.mirror.view(rollout_)) rolloutReads_.push_back(std::move(*view));
-  } else if (request.path.starts_with(names::replicaSets().collection(rollout_.space))) {
-    setsRead_ = cluster_.mirror.view(rollout_);
-  } else if (setsRead_ && request.path.starts_with(names::services().collection(rollout_.space) + "/")) {
-    if (const auto view = cluster_.mirror.view(rollout_))
-      setsRead_->snapshot.serving = view->snapshot.serving;
-  } else if (request.path.starts_with(names::podMetrics().collection(rollout_.space) + "?")) {
+void Referee::onRead(const k8s::Request& request) {
+  if (request.path.starts_with(names::podMetrics().collection(rollout_.ns) + "?"))
     metricsFailedAt_ = cluster_.server.metrics.down ? std::optional(clock_.now()) : std::nullopt;
+  const std::optional<RolloutView> truth = request.pass == 0 ? std::nullopt : cluster_.mirror.view(rollout_);
+  if (!truth) return;
+  Reads& reads = reads_[request.pass];
+  if (request.path == names::rollouts().object(rollout_)) {
+    reads.rollout = truth;
+  } else if (request.path.starts_with(names::replicaSets().collection(rollout_.ns))) {
+    reads.dependents = truth->snapshot;
+  } else if (reads.dependents &&
+             request.path ==
+                 names::services().object({.ns = rollout_.ns, .name = truth->snapshot.spec.servingService})) {
+    reads.services = {truth->snapshot.serving};
   }
 }
 
 void Referee::onRestart() {
   resizes_.clear();
-  lastScale_.reset();
+  reads_.clear();
 }
 
 void Referee::report(const Violation& violation) {
@@ -57,30 +63,31 @@ void Referee::report(const Violation& violation) {
   history_ += "  ^ " + *violation + "\n";
 }
 
-std::vector<RolloutView> Referee::bases() const {
-  if (!before_) return {};
-  RolloutView world = *before_;
-  if (setsRead_) {
-    world.snapshot.serving = setsRead_->snapshot.serving;
-    for (rollout::ReplicaSet& set : world.snapshot.replicaSets) {
-      if (const rollout::ReplicaSet* then = findByHash(setsRead_->snapshot, set.hash))
+RolloutView Referee::basisOf(RolloutView truth) const {
+  const auto reads = reads_.find(writingPass_);
+  if (reads == reads_.end()) return truth;
+  if (const std::optional<rollout::Snapshot>& read = reads->second.dependents) {
+    for (rollout::ReplicaSet& set : truth.snapshot.replicaSets) {
+      if (const rollout::ReplicaSet* then = findByHash(*read, set.hash))
         set.available = std::max(set.available, then->available);
     }
   }
-  if (rolloutReads_.empty()) return {world};
-  std::vector<RolloutView> worlds;
-  for (const RolloutView& read : rolloutReads_) {
-    world.record = read.record;
-    world.snapshot.spec = read.snapshot.spec;
-    world.snapshot.status = read.snapshot.status;
-    worlds.push_back(world);
+  if (const std::optional<RolloutView>& read = reads->second.rollout) {
+    truth.record = read->record;
+    truth.snapshot.spec = read->snapshot.spec;
+    truth.snapshot.status = read->snapshot.status;
   }
-  return worlds;
+  return truth;
 }
 
-void Referee::judge(const std::function<Violation(const RolloutView&)>& check) {
+void Referee::judge(const RolloutView& basis,
+                    const std::function<Violation(const rollout::Snapshot&)>& check) {
+  rollout::Snapshot world = basis.snapshot;
+  std::vector<rollout::Service> services = reads_[writingPass_].services;
+  if (services.empty()) services = {world.serving};
   Violation violation;
-  for (const RolloutView& world : bases()) {
+  for (const rollout::Service& service : services) {
+    world.serving = service;
     violation = check(world);
     if (!violation) return;
   }
@@ -98,25 +105,28 @@ void Referee::onChange(const sim::Change& change) {
   const bool ours = change.author.manager == names::kFieldManager;
   if (!ours && (object.plural == "services" || (resized && object.plural == "replicasets")))
     disturbedAt_ = clock_.now();
+  if (const auto truth =
+          !ours && object.plural == "services" ? cluster_.mirror.view(rollout_) : std::nullopt) {
+    for (auto& [pass, reads] : reads_) {
+      if (!reads.services.empty()) reads.services.push_back(truth->snapshot.serving);
+    }
+  }
   if (!ours || !before_) return;
-  // A restarted operator may repeat a warning, and forgets a contest.
-  if (object.plural == "events" || object.plural == "autoscalers") return;
+  // A restarted operator may repeat a warning.
+  if (object.plural == "events" || object.plural.starts_with("autoscaler")) return;
   ++writes_;
 
-  if (object.plural == "rollouts") {
-    report(checkHold(*before_));
-  } else {
-    judge(checkHold);
-  }
+  const RolloutView basis = basisOf(*before_);
+  report(checkHold(object.plural == "rollouts" ? *before_ : basis));
   if (resized && !change.author.guarded) report("a size was written without a resourceVersion");
   if (sidecar_ && !resized) report("a sidecar wrote something other than a size");
   if (!change.after) return;
   if (object.plural == "services") {
-    judge([&](const RolloutView& world) {
-      return checkServiceMove(world.snapshot, object.key.name, decodeService(object.fields()).hash);
+    judge(basis, [&](const rollout::Snapshot& world) {
+      return checkServiceMove(world, object.key.name, decodeService(object.fields()).hash);
     });
   } else if (object.plural == "replicasets" && resized) {
-    judgeResize(change, to);
+    judgeResize(basis, object.key.name, to);
   } else if (object.plural == "rollouts" && resized) {
     judgeScale(change, from, to);
   } else if (object.plural == "rollouts") {
@@ -124,17 +134,16 @@ void Referee::onChange(const sim::Change& change) {
   }
 }
 
-void Referee::judgeResize(const sim::Change& change, Count size) {
-  const std::string& name = change.object().key.name;
+void Referee::judgeResize(const RolloutView& basis, const std::string& name, Count size) {
   const Time now = clock_.now();
-  judge([&](const RolloutView& view) -> Violation {
-    rollout::Snapshot world = view.snapshot;
-    const auto set = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
-    if (set == world.replicaSets.end()) return std::nullopt;
-    if (Violation violation = checkResize(world, *set, size)) return violation;
-    if (before_) world.serving = before_->snapshot.serving;
-    return now - disturbedAt_ > kLongestLag ? checkOrderAndSurge(world, *set, size) : std::nullopt;
-  });
+  const auto setIn = [&](const rollout::Snapshot& world) {
+    const auto found = std::ranges::find(world.replicaSets, name, &rollout::ReplicaSet::name);
+    return found == world.replicaSets.end() ? nullptr : &*found;
+  };
+  if (!setIn(basis.snapshot)) return;
+  judge(basis, [&](const rollout::Snapshot& world) { return checkResize(world, *setIn(world), size); });
+  if (now - disturbedAt_ > kLongestLag)
+    report(checkOrderAndSurge(basis.snapshot, *setIn(basis.snapshot), size));
 
   constexpr std::ptrdiff_t kTradeOfWrites = 12;
   const std::int64_t generation = before_ ? before_->record->generation : 0;

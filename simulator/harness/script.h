@@ -6,6 +6,7 @@
 
 #include <rapidcheck/Gen.h>
 
+#include "k8sclient/objects/enums.h"
 #include "strategies/rollout/plan.h"
 
 namespace rollscale::harness {
@@ -19,6 +20,8 @@ enum class Shape : std::uint8_t {
   DynamicCanary,
   PinnedCanary
 };
+BOOST_DESCRIBE_ENUM(Shape, BlueGreen, BlueGreenWithPreviewCount, Canary, TightCanary, RoutedCanary,
+                    DynamicCanary, PinnedCanary)
 
 struct Action {
   enum class Kind : std::uint8_t {
@@ -30,7 +33,8 @@ struct Action {
     Abort,
     Retry,
     TogglePause,
-    ToggleService,  // delete the active or stable Service, which makes the spec invalid, or put it back
+    ToggleService,   // delete the active or stable Service, which makes the spec invalid, or put it back
+    ReplaceService,  // with one that has no hash
     ToggleHold,
     ToggleController,  // stop or start the rollout controller beside a sidecar
     CrashPods,
@@ -43,6 +47,10 @@ struct Action {
     SetLoad,
     ToggleMetrics,
   };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, Scale, Deploy, RollBack, Promote, PromoteFull, Abort, Retry, TogglePause,
+                             ToggleService, ReplaceService, ToggleHold, ToggleController, CrashPods,
+                             LagWatches, ExpireWatches, ToggleConflicts, ToggleLostReplies, Restart,
+                             StartRival, SetLoad, ToggleMetrics)
   Kind kind = Kind::Scale;
   int amount = 0;
   Duration thenWait{};

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "strategies/autoscaling/arithmetic.h"
 
@@ -123,7 +123,7 @@ void LoadModel::report(const Group& group, const SimulatedPod& pod, const Slot& 
   const double cpu = (costs.idleCpu + (costs.cpuPerRequest * requests) + (costs.startUpCpu * starting) +
                       warmUpCpuOf(costs, now - pod.created, window)) *
                      slot.luck.of(scrapes_).logNormal(costs.noise);
-  const k8s::Key key{.space = group.placement->key.space, .name = pod.name};
+  const k8s::Key key{.ns = group.placement->key.ns, .name = pod.name};
   MetricsServer& metrics = group.placement->cluster->server.metrics;
   const auto& containers = group.set->requests.containers;
   const auto main =
@@ -170,7 +170,7 @@ void LoadModel::scrape(Time now, double load) {
   for (const auto& [metrics, part] : loadByCluster) {
     for (const autoscaling::Metric& metric : policy_.metrics) {
       if (metric.isPerPod()) continue;
-      const k8s::Key object{.space = routers_[0].placement().key.space, .name = metric.object.name};
+      const k8s::Key object{.ns = routers_[0].placement().key.ns, .name = metric.object.name};
       MetricsServer::Item item{
           .json = metricValueJson(object, metric.name,
                                   wholeAmount((loadByCluster.size() == 1 ? load : part) * 1000), timestamp)};

@@ -11,7 +11,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 
 namespace rollscale::sim {
 namespace {

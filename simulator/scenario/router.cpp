@@ -19,7 +19,7 @@ Router::Weights Router::readWorkload() {
   }
   const rollout::Snapshot& snapshot = view->snapshot;
   for (const rollout::Sizing& sizing : sizeReplicaSets(snapshot))
-    roles_[{"replicasets", {.space = placement_.key.space, .name = sizing.set->name}}] = nameOf(sizing.role);
+    roles_[{"replicasets", {.ns = placement_.key.ns, .name = sizing.set->name}}] = nameOf(sizing.role);
   if (blueGreenOf(snapshot))
     return snapshot.serving.hash.empty() ? Weights() : Weights{{snapshot.serving.hash, 1}};
   if (!hasRouter(snapshot)) return {};

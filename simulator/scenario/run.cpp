@@ -37,7 +37,7 @@ class Player {
       placements_.push_back({.cluster = &sites_.at(pool.cluster).cluster,
                              .pool = pool.name,
                              .plural = pluralOf(autoscaler_.target.kind),
-                             .key = {.space = *autoscaler_.meta.space, .name = pool.targetName}});
+                             .key = {.ns = *autoscaler_.meta.ns, .name = pool.targetName}});
     }
     for (auto& [name, site] : sites_) addKindsNamedBy(k8s::Field(contender.autoscaler), site.cluster.server);
     for (const Placement& placement : placements_) install(placement);
@@ -49,14 +49,14 @@ class Player {
     LoadModel model(scenario_, placements_, autoscaler_.policy);
     MemberClusters members;
     for (auto& [name, site] : sites_)
-      members[name] = {.api = &site.link, .namespaces = {*autoscaler_.meta.space}};
+      members[name] = {.api = &site.link, .namespaces = {*autoscaler_.meta.ns}};
     members.erase("");
     // An autoscaler's cycle has nothing to do with that of the scrapes.
     std::optional<Operator> rollscale;
     const double phase = Chance(scenario_.seed).of("phase").uniform();
     timers_.after(std::chrono::floor<Duration>(phase * kLatestStart), [&] {
       rollscale.emplace(sites_.at("").link, clock_, Options{.followsScrapes = !isStockHpa()}, members);
-      rollscale->autoscalers().onReport([this](const Assessment&, const Report& report) { note(report); });
+      rollscale->autoscalers().onReport([this](const Report& report) { note(report); });
     });
     for (const Event& event : scenario_.events) timers_.after(event.at, [this, &event] { perform(event); });
 
@@ -101,7 +101,7 @@ class Player {
     for (const FileObject& object : scenario_.objects) {
       const k8s::Field metadata = k8s::Field(object.value)["metadata"];
       if (object.kind != kind || metadata["name"].text() != name ||
-          metadata["namespace"].text() != placement.key.space)
+          metadata["namespace"].text() != placement.key.ns)
         continue;
       boost::json::value fresh = object.value;
       fresh.as_object().erase("status");
@@ -120,7 +120,7 @@ class Player {
       throw k8s::InputError("Rollout " + record.meta.name + ": " + record.spec.problem);
     if (record.workloadRef) create(placement, record.workloadRef->kind, record.workloadRef->name, true);
     for (const std::string& service : {record.spec.servingService, record.spec.candidateService}) {
-      placement.cluster->createService({.space = placement.key.space, .name = service});
+      placement.cluster->createService({.ns = placement.key.ns, .name = service});
     }
   }
 
@@ -219,7 +219,7 @@ class Player {
   VirtualClock clock_;
   std::map<std::string, MemberSite> sites_;
   std::vector<Placement> placements_;
-  TimerGroup timers_;
+  k8s::TimerGroup timers_;
   double previewLoad_ = 0;
   std::set<std::string> troubles_;
   int direction_ = 0;

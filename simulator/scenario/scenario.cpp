@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "reconciler/records/autoscaler_record.h"
 #include "reconciler/records/rollout_record.h"
 #include "simulator/scenario/load_series.h"
@@ -100,57 +100,49 @@ bool hasMember(const Scenario& scenario, const std::string& cluster) {
 }
 
 Event decodeEvent(const k8s::Field& fields, Scenario& scenario) {
-  enum Kind : std::uint8_t {
-    kDeploy,
-    kPromote,
-    kPromoteFull,
-    kAbort,
-    kRetry,
-    kPause,
-    kResume,
-    kScale,
-    kPreviewLoad,
-    kMetricsOutage,
-    kMemberOutage
-  };
-  const auto kind = static_cast<Kind>(
-      fields["do"].choice({"deploy", "promote", "promoteFull", "abort", "retry", "pause", "resume", "scale",
-                           "previewLoad", "metricsOutage", "memberOutage"}));
-  Event event{.at = requiredDuration(fields["at"]), .description = fields["do"].text()};
+  const std::string kind =
+      fields["do"].oneOf({"deploy", "promote", "promoteFull", "abort", "retry", "pause", "resume", "scale",
+                          "previewLoad", "metricsOutage", "memberOutage"});
+  const std::map<std::string, RolloutCommand> commands{{"promote", RolloutCommand::Promote},
+                                                       {"promoteFull", RolloutCommand::PromoteFull},
+                                                       {"abort", RolloutCommand::Abort},
+                                                       {"retry", RolloutCommand::Retry}};
+  Event event{.at = requiredDuration(fields["at"]), .description = kind};
   if (event.at > scenario.duration) fields["at"].fail("is after the scenario ends");
-  if (kind == kDeploy) {
+  if (kind == "deploy") {
     fields.allowOnly({"at", "do", "pods"});
     const std::string revision = fmt::format("v{}", scenario.costs.size() + 1);
     scenario.costs[revision] = decodeCosts(fields["pods"], scenario.costs[""]);
     event.action = Deploy{revision};
-  } else if (kind == kScale) {
+  } else if (kind == "scale") {
     fields.allowOnly({"at", "do", "replicas"});
     event.action = SetReplicas{fields["replicas"].integer()};
     event.description = fields["replicas"] ? "spec.replicas is set to " + fields["replicas"].text()
                                            : "spec.replicas is removed";
-  } else if (kind == kPreviewLoad) {
+  } else if (kind == "previewLoad") {
     fields.allowOnly({"at", "do", "requests"});
     event.action = SetPreviewLoad{requestRate(fields["requests"])};
-  } else if (kind == kMetricsOutage) {
+  } else if (kind == "metricsOutage") {
     fields.allowOnly({"at", "do", "for"});
     event.action = MetricsOutage{requiredDuration(fields["for"])};
-  } else if (kind == kMemberOutage) {
+  } else if (kind == "memberOutage") {
     fields.allowOnly({"at", "do", "for", "cluster"});
     if (!hasMember(scenario, fields["cluster"].text()))
       fields["cluster"].fail("must be the cluster of one of the pools");
     event.action =
         MemberOutage{.cluster = fields["cluster"].text(), .length = requiredDuration(fields["for"])};
-  } else if (kind == kPause || kind == kResume) {
+  } else if (kind == "pause" || kind == "resume") {
     fields.allowOnly({"at", "do"});
-    event.action = SetPaused{kind == kPause};
+    event.action = SetPaused{kind == "pause"};
   } else {
     fields.allowOnly({"at", "do"});
-    event.action = static_cast<RolloutCommand>(kind - kPromote);
+    event.action = commands.at(kind);
   }
   const AutoscalerRecord first = decodeAutoscaler(k8s::Field(scenario.contenders[0].autoscaler));
-  if (kind == kDeploy && !first.targetsRollout() && first.target.kind != "Deployment")
+  if (kind == "deploy" && !first.targetsRollout() && first.target.kind != "Deployment")
     fields["do"].fail("needs a Rollout or a Deployment as the target");
-  if (((kind != kDeploy && kind <= kResume) || kind == kPreviewLoad) && !first.targetsRollout())
+  if ((commands.contains(kind) || kind == "pause" || kind == "resume" || kind == "previewLoad") &&
+      !first.targetsRollout())
     fields["do"].fail("needs a Rollout as the target");
   return event;
 }
@@ -159,7 +151,7 @@ Event decodeEvent(const k8s::Field& fields, Scenario& scenario) {
 void chooseContenders(const k8s::Field& root, Scenario& scenario) {
   std::vector<std::string> compared;
   for (const k8s::Field& item : root["compare"].items())
-    compared.emplace_back(item.choice({"Kubernetes", "RolloutAware"}) == 0 ? "Kubernetes" : "RolloutAware");
+    compared.push_back(item.oneOf({"Kubernetes", "RolloutAware"}));
   for (const FileObject& object : scenario.objects) {
     if (!object.kind.ends_with("Autoscaler")) continue;
     const k8s::Field fields(object.value);
@@ -178,7 +170,7 @@ void chooseContenders(const k8s::Field& root, Scenario& scenario) {
         const bool found = std::ranges::any_of(scenario.objects, [&](const FileObject& each) {
           const k8s::Field metadata = k8s::Field(each.value)["metadata"];
           return each.kind == record.target.kind && metadata["name"].text() == pool.targetName &&
-                 metadata["namespace"].text() == *record.meta.space;
+                 metadata["namespace"].text() == *record.meta.ns;
         });
         if (!found)
           root["manifests"].fail(fmt::format("{} scales {} {}, which is in none of them", contender.label,
@@ -192,8 +184,8 @@ void chooseContenders(const k8s::Field& root, Scenario& scenario) {
 }
 
 Scenario decodeScenario(const k8s::Field& root, const std::filesystem::path& folder) {
-  std::ignore = root["kind"].choice({"Scenario"});
-  std::ignore = root["apiVersion"].choice({"rollscale.dev/v1alpha1"});
+  std::ignore = root["kind"].oneOf({"Scenario"});
+  std::ignore = root["apiVersion"].oneOf({"rollscale.dev/v1alpha1"});
   root.allowOnly({"apiVersion", "kind", "title", "manifests", "compare", "duration", "load", "pods", "events",
                   "scrapeInterval", "routerDelay", "seed", "start", "measureFrom", "overloadAt"});
   std::vector<std::string> paths;

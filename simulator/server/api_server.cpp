@@ -15,7 +15,7 @@ k8s::Response present(const Stored& object, bool asScale, int status = 200) {
   if (text.empty()) text = k8s::Selector::decode(selector).text();
   const boost::json::value scale{
       {"metadata",
-       {{"namespace", object.key.space},
+       {{"namespace", object.key.ns},
         {"name", object.key.name},
         {"resourceVersion", std::to_string(object.version)}}},
       {"spec", {{"replicas", fields["spec"]["replicas"].integer().value_or(1)}}},
@@ -30,6 +30,7 @@ ApiServer::ApiServer(k8s::Clock& clock) : store(clock) {
   for (const char* kind : {"Deployment", "ReplicaSet", "StatefulSet"}) addKind("apps/v1", kind, true);
   addKind("argoproj.io/v1alpha1", "Rollout", true);
   addKind("rollscale.dev/v1alpha1", "Autoscaler", false);
+  addKind("rollscale.dev/v1alpha1", "AutoscalerCheckpoint", false);
   addKind("autoscaling/v2", "HorizontalPodAutoscaler", false);
   addKind("keda.sh/v1alpha1", "ScaledObject", false);
   addKind("coordination.k8s.io/v1", "Lease", false);
@@ -53,7 +54,7 @@ k8s::Response ApiServer::handle(const k8s::Request& request, const std::string& 
     if (!serves(route)) return failure(404, "no such resource");
     if (route.parts.size() == 1)
       return request.method == k8s::Method::Post ? create(route, request.body, manager) : list(route);
-    const StoredPointer object = store.find(route.parts[0], {.space = route.space, .name = route.parts[1]});
+    const StoredPointer object = store.find(route.parts[0], {.ns = route.ns, .name = route.parts[1]});
     if (!object) return failure(404, route.parts[0] + " \"" + route.parts[1] + "\" not found");
     if (request.method == k8s::Method::Get)
       return present(*object, route.parts.size() > 2 && route.parts[2] == "scale");
@@ -78,7 +79,7 @@ k8s::Response ApiServer::discover(const Route& route) const {
 }
 
 bool isSelected(const Stored& object, const Route& route, const k8s::Selector& selector) {
-  return object.plural == route.parts.at(0) && (route.space.empty() || route.space == object.key.space) &&
+  return object.plural == route.parts.at(0) && (route.ns.empty() || route.ns == object.key.ns) &&
          selector.matches(object.labels);
 }
 
@@ -95,9 +96,8 @@ k8s::Response ApiServer::list(const Route& route) {
 
 k8s::Response ApiServer::create(const Route& route, const std::string& body, const std::string& manager) {
   boost::json::value object = boost::json::parse(body);
-  object.at("metadata").as_object()["namespace"] = route.space;
-  if (store.find(route.parts[0],
-                 {.space = route.space, .name = k8s::Field(object)["metadata"]["name"].text()})) {
+  object.at("metadata").as_object()["namespace"] = route.ns;
+  if (store.find(route.parts[0], {.ns = route.ns, .name = k8s::Field(object)["metadata"]["name"].text()})) {
     return failure(409, "it already exists");
   }
   const StoredPointer created = store.create(route.parts[0], std::move(object), {.manager = manager});

@@ -6,8 +6,8 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "k8sclient/timestamp.h"
-#include "reconciler/autoscaler/metric_answer.h"
+#include "k8sclient/objects/timestamp.h"
+#include "reconciler/metrics/metric_answer.h"
 #include "reconciler/records/autoscaler_record.h"
 #include "reconciler/records/hpa_versions.h"
 #include "reconciler/records/rollout_record.h"
@@ -45,6 +45,8 @@ bool check(const Object& object, const std::set<std::string>& targetKinds) {
     if (record.fault && !record.status.invalidSpec) throw k8s::FieldError(*record.fault);
   } else if (object.kind == "Autoscaler" && group.ends_with("rollscale.dev")) {
     if (const auto fault = decodeAutoscaler(object.fields).fault) throw k8s::FieldError(*fault);
+  } else if (is("AutoscalerCheckpoint", "rollscale.dev")) {
+    k8s::decodeMeta(object.fields);
   } else if (is("ReplicaSet", "apps")) {
     decodeReplicaSet(object.fields);
   } else if (is("Service", "")) {
@@ -72,10 +74,10 @@ bool check(const Object& object, const std::set<std::string>& targetKinds) {
   return true;
 }
 
-void defaultNamespace(boost::json::value& owner, std::string_view section, const std::string& space) {
+void fillInNamespace(boost::json::value& owner, std::string_view section, const std::string& ns) {
   boost::json::value* metadata = owner.as_object().if_contains(section);
   if (metadata && metadata->is_object() && k8s::Field(*metadata)["namespace"].text().empty())
-    metadata->get_object()["namespace"] = space;
+    metadata->get_object()["namespace"] = ns;
 }
 
 k8s::Labels labelsOfPod(const ApiServer& server, const k8s::Key& key) {
@@ -83,12 +85,12 @@ k8s::Labels labelsOfPod(const ApiServer& server, const k8s::Key& key) {
   return pod ? pod->labels : k8s::Labels();
 }
 
-void serveMetric(FileObject& object, const std::string& defaultSpace, Time now, ApiServer& server) {
+void serveMetric(FileObject& object, const std::string& defaultNamespace, Time now, ApiServer& server) {
   if (!k8s::Field(object.value)["timestamp"]) object.value.as_object()["timestamp"] = k8s::formatTime(now);
-  defaultNamespace(object.value, "describedObject", defaultSpace);
+  fillInNamespace(object.value, "describedObject", defaultNamespace);
   const k8s::Field fields(object.value);
   const k8s::Field subject = fields[object.kind == "PodMetrics" ? "metadata" : "describedObject"];
-  const k8s::Key key{.space = subject["namespace"].text(), .name = subject["name"].text()};
+  const k8s::Key key{.ns = subject["namespace"].text(), .name = subject["name"].text()};
   const std::string name = (fields["metricName"] ? fields["metricName"] : fields["metric"]["name"]).text();
   MetricsServer::Item item{.podLabels = labelsOfPod(server, key),
                            .json = boost::json::serialize(object.value)};
@@ -110,7 +112,7 @@ void serveMetric(FileObject& object, const std::string& defaultSpace, Time now, 
 }  // namespace
 
 std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files,
-                                    const std::string& defaultSpace) {
+                                    const std::string& defaultNamespace) {
   std::set<std::string> targetKinds;
   for (const k8s::Manifest& file : files) {
     file.forEachObject([&](const Object& object) {
@@ -126,9 +128,9 @@ std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files,
       FileObject kept{.apiVersion = object.apiVersion, .kind = object.kind, .value = object.fields.json()};
       if (object.kind == "HorizontalPodAutoscaler")
         kept.value.as_object()["spec"] = hpaSpecAsV2(object.fields, object.apiVersion);
-      defaultNamespace(kept.value, "metadata", defaultSpace);
+      fillInNamespace(kept.value, "metadata", defaultNamespace);
       if (const k8s::Field metadata = k8s::Field(kept.value)["metadata"]; metadata["name"]) {
-        const k8s::Key key{.space = metadata["namespace"].text(), .name = metadata["name"].text()};
+        const k8s::Key key{.ns = metadata["namespace"].text(), .name = metadata["name"].text()};
         const auto [earlier, first] = positions.try_emplace({object.kind, key}, objects.size());
         if (!first && objects[earlier->second].value == kept.value) return;
         if (!first)
@@ -150,7 +152,7 @@ void addKindsNamedBy(const k8s::Field& autoscaler, ApiServer& server) {
   }
 }
 
-void serveObjects(std::vector<FileObject> objects, const std::string& defaultSpace, Time now,
+void serveObjects(std::vector<FileObject> objects, const std::string& defaultNamespace, Time now,
                   ApiServer& server) {
   for (FileObject& object : objects) {
     if (object.kind.ends_with("Autoscaler")) addKindsNamedBy(k8s::Field(object.value), server);
@@ -159,7 +161,7 @@ void serveObjects(std::vector<FileObject> objects, const std::string& defaultSpa
   }
   // Metrics take their labels from their pods, so they come second.
   for (FileObject& object : objects) {
-    if (isMetric(object.kind)) serveMetric(object, defaultSpace, now, server);
+    if (isMetric(object.kind)) serveMetric(object, defaultNamespace, now, server);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "k8sclient/manifest.h"
+#include "k8sclient/manifests/manifest.h"
 #include "simulator/server/api_server.h"
 #include "strategies/units.h"
 
@@ -17,9 +17,10 @@ struct FileObject {
 
 // The objects that rollscale has a use for. Each is checked here, where a fault can be given its file and
 // line.
-std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files, const std::string& defaultSpace);
+std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files,
+                                    const std::string& defaultNamespace);
 // Makes the server answer as a cluster with exactly these objects and metrics would.
-void serveObjects(std::vector<FileObject> objects, const std::string& defaultSpace, Time now,
+void serveObjects(std::vector<FileObject> objects, const std::string& defaultNamespace, Time now,
                   ApiServer& server);
 // Lets discovery find the kinds that an Autoscaler or an HPA names.
 void addKindsNamedBy(const k8s::Field& autoscaler, ApiServer& server);

@@ -90,6 +90,7 @@ k8s::Response Link::serve(const k8s::Request& request) {
   const bool write = request.method != k8s::Method::Get;
   if (write && faults.conflictRate > 0 && clock_.random() < faults.conflictRate)
     return failure(409, "the object has been modified");
+  if (auto reply = intercept ? intercept(request) : std::nullopt) return *reply;
   if (onArrival) onArrival(request);
   k8s::Response response = server_.handle(request, manager_);
   if (write && faults.lostReplyRate > 0 && clock_.random() < faults.lostReplyRate)
@@ -98,11 +99,17 @@ k8s::Response Link::serve(const k8s::Request& request) {
 }
 
 void Link::send(k8s::Request request, k8s::OnResponse done) {
-  timers_.after(faults.latency, [this, request = std::move(request), done = std::move(done)]() mutable {
-    timers_.after(faults.latency, [response = serve(request), done = std::move(done)]() mutable {
-      done(std::move(response));
-    });
-  });
+  const Duration delay = delayOf ? delayOf(request) : Duration();
+  if (delay > request.timeout) {
+    timers_.after(request.timeout, [done = std::move(done)] { done({.body = "no answer in time"}); });
+    return;
+  }
+  timers_.after(
+      faults.latency + delay, [this, request = std::move(request), done = std::move(done)]() mutable {
+        timers_.after(faults.latency, [response = serve(request), done = std::move(done)]() mutable {
+          done(std::move(response));
+        });
+      });
 }
 
 k8s::Handle Link::stream(k8s::Request request, k8s::OnData data, k8s::OnResponse done) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "simulator/server/api_server.h"
@@ -31,6 +32,10 @@ class Link final : public k8s::Api {
   Faults faults;
   // Hears of each request as it reaches the server.
   std::function<void(const k8s::Request&)> onArrival;
+  // Stand in for webhooks and adapters: how much longer a request takes, and a reply in place of the
+  // server's.
+  std::function<Duration(const k8s::Request&)> delayOf;
+  std::function<std::optional<k8s::Response>(const k8s::Request&)> intercept;
 
  private:
   class Watch;
@@ -40,7 +45,7 @@ class Link final : public k8s::Api {
   k8s::Clock& clock_;
   std::string manager_;
   std::vector<std::weak_ptr<Watch>> watches_;
-  TimerGroup timers_;
+  k8s::TimerGroup timers_;
 };
 
 }  // namespace rollscale::sim

@@ -17,8 +17,8 @@ bool isInSeries(const MetricsServer::Item& item, const k8s::Selector& selector) 
 
 bool isAbout(const MetricsServer::Custom& value, const Route& route) {
   if (route.parts.size() == 2)
-    return value.plural == "namespaces" && value.object.name == route.space && value.metric == route.parts[1];
-  return route.parts.size() == 3 && value.object.space == route.space && value.metric == route.parts[2] &&
+    return value.plural == "namespaces" && value.object.name == route.ns && value.metric == route.parts[1];
+  return route.parts.size() == 3 && value.object.ns == route.ns && value.metric == route.parts[2] &&
          value.plural == route.parts[0].substr(0, route.parts[0].find('.')) &&
          (route.parts[1] == "*" || route.parts[1] == value.object.name);
 }
@@ -43,6 +43,7 @@ k8s::Response MetricsServer::answer(const Route& route) const {
   if (route.parts.empty()) return describeMetricsApi(route);
   if (down) return failure(503, "the metrics API is unavailable");
   const k8s::Selector selector = k8s::Selector::parse(route.parameter("labelSelector"));
+  if (const std::string problem = selector.problem(); !problem.empty()) return failure(400, problem);
   std::string items;
   std::string_view kind = "PodMetricsList";
   const auto add = [&](const Item& item) { items.append(items.empty() ? "" : ",").append(item.json); };
@@ -59,12 +60,12 @@ k8s::Response MetricsServer::answer(const Route& route) const {
         add(value.item);
     }
   } else if (route.parts.size() > 1) {
-    const auto found = pods.find({.space = route.space, .name = route.parts[1]});
+    const auto found = pods.find({.ns = route.ns, .name = route.parts[1]});
     return found == pods.end() ? failure(404, "no metrics for that pod")
                                : k8s::Response{.status = 200, .body = found->second.json};
   } else {
-    for (auto pod = pods.lower_bound({.space = route.space});
-         pod != pods.end() && (route.space.empty() || pod->first.space == route.space); ++pod) {
+    for (auto pod = pods.lower_bound({.ns = route.ns});
+         pod != pods.end() && (route.ns.empty() || pod->first.ns == route.ns); ++pod) {
       if (selector.matches(pod->second.podLabels)) add(pod->second);
     }
   }
@@ -82,15 +83,15 @@ std::string podMetricsJson(const k8s::Key& pod, const k8s::Labels& labels, const
   return fmt::format(
       R"({{"metadata":{{"name":{},"namespace":{},"labels":{{{}}}}},"timestamp":"{}","window":"{}ms",)"
       R"("containers":[{{"name":{},"usage":{{"cpu":"{}m","memory":"{}"}}}}]}})",
-      jsonString(pod.name), jsonString(pod.space), labelText, timestamp, window.count(),
-      jsonString(container), cpuMilli, memoryBytes);
+      jsonString(pod.name), jsonString(pod.ns), labelText, timestamp, window.count(), jsonString(container),
+      cpuMilli, memoryBytes);
 }
 
 std::string metricValueJson(const k8s::Key& object, const std::string& metric, std::int64_t milli,
                             const std::string& timestamp) {
   return fmt::format(
       R"({{"describedObject":{{"namespace":{},"name":{}}},"metric":{{"name":{}}},"timestamp":"{}","value":"{}m"}})",
-      jsonString(object.space), jsonString(object.name), jsonString(metric), timestamp, milli);
+      jsonString(object.ns), jsonString(object.name), jsonString(metric), timestamp, milli);
 }
 
 }  // namespace rollscale::sim

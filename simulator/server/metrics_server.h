@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "k8sclient/object.h"
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/object.h"
+#include "k8sclient/objects/selector.h"
 #include "simulator/server/route.h"
 
 namespace rollscale::sim {

@@ -2,7 +2,7 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 
 namespace rollscale::sim {
 namespace {
@@ -47,7 +47,7 @@ void recordManager(boost::json::value& object, const std::string& manager, std::
 Stored::Stored(std::string kindPlural, boost::json::value object)
     : plural(std::move(kindPlural)),
       value(std::move(object)),
-      key{.space = fields()["metadata"]["namespace"].text(), .name = fields()["metadata"]["name"].text()},
+      key{.ns = fields()["metadata"]["namespace"].text(), .name = fields()["metadata"]["name"].text()},
       labels(k8s::decodeLabels(fields()["metadata"]["labels"])),
       version(k8s::decodeVersion(fields())) {}
 

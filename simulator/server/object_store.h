@@ -8,8 +8,8 @@
 
 #include <boost/json/value.hpp>
 
-#include "k8sclient/object.h"
-#include "k8sclient/selector.h"
+#include "k8sclient/objects/object.h"
+#include "k8sclient/objects/selector.h"
 
 namespace rollscale::sim {
 

@@ -24,7 +24,7 @@ Route Route::parse(std::string_view target) {
   route.version = take();
   if (route.parts.size() > 2 && route.parts[0] == "namespaces") {
     take();
-    route.space = take();
+    route.ns = take();
   }
   return route;
 }

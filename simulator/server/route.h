@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "k8sclient/api.h"
+#include "k8sclient/api/api.h"
 
 namespace rollscale::sim {
 
@@ -13,7 +13,7 @@ namespace rollscale::sim {
 struct Route {
   std::string group;
   std::string version;
-  std::string space;
+  std::string ns;
   std::vector<std::string> parts;  // the plural, a name, a subresource
   std::map<std::string, std::string> query;
 

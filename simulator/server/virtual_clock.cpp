@@ -44,12 +44,4 @@ void VirtualClock::runUntil(const std::function<bool()>& finished) {
   while (!finished() && !timers_->empty()) runNext();
 }
 
-void TimerGroup::after(Duration delay, std::function<void()> action) {
-  const std::uint64_t serial = ++serial_;
-  pending_[serial] = clock_.after(delay, [this, serial, action = std::move(action)] {
-    pending_.erase(serial);
-    action();
-  });
-}
-
 }  // namespace rollscale::sim

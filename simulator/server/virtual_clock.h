@@ -5,7 +5,7 @@
 #include <memory>
 #include <random>
 
-#include "k8sclient/clock.h"
+#include "k8sclient/api/timer_group.h"
 #include "strategies/units.h"
 
 namespace rollscale::sim {
@@ -34,18 +34,6 @@ class VirtualClock final : public k8s::Clock {
   std::minstd_rand random_;
   std::uint64_t serial_ = 0;
   std::shared_ptr<Timers> timers_ = std::make_shared<Timers>();
-};
-
-// Timers that nobody needs to cancel one by one. Those still pending go with their owner.
-class TimerGroup {
- public:
-  explicit TimerGroup(k8s::Clock& clock) : clock_(clock) {}
-  void after(Duration delay, std::function<void()> action);
-
- private:
-  k8s::Clock& clock_;
-  std::uint64_t serial_ = 0;
-  std::map<std::uint64_t, k8s::Handle> pending_;
 };
 
 }  // namespace rollscale::sim

@@ -44,7 +44,7 @@ boost::json::value replicaSetFor(const Stored& deployment, const std::string& ha
       boost::json::object{{"kind", "Deployment"}, {"name", deployment.key.name}, {"controller", true}});
   return {{"kind", "ReplicaSet"},
           {"metadata",
-           {{"namespace", deployment.key.space},
+           {{"namespace", deployment.key.ns},
             {"name", deployment.key.name + "-" + hash},
             {"labels", labels},
             {"ownerReferences", owners}}},
@@ -53,7 +53,7 @@ boost::json::value replicaSetFor(const Stored& deployment, const std::string& ha
 
 OwnedSets ownedSets(ObjectStore& store, const Stored& deployment) {
   const std::string hash = hashLabelOf(digestTemplate(deployment.fields()["spec"]["template"]));
-  const k8s::Key current{.space = deployment.key.space, .name = deployment.key.name + "-" + hash};
+  const k8s::Key current{.ns = deployment.key.ns, .name = deployment.key.name + "-" + hash};
   if (!store.find("replicasets", current))
     store.create("replicasets", replicaSetFor(deployment, hash), deploymentManager());
   OwnedSets sets;
@@ -103,7 +103,7 @@ void roll(OwnedSets& sets, Count replicas, const rollout::Limits& limits) {
 std::optional<k8s::Key> deploymentOf(const Stored& replicaSet) {
   const k8s::Field owner = k8s::controllerOf(replicaSet.fields());
   if (owner["kind"].text() != "Deployment") return std::nullopt;
-  return k8s::Key{.space = replicaSet.key.space, .name = owner["name"].text()};
+  return k8s::Key{.ns = replicaSet.key.ns, .name = owner["name"].text()};
 }
 
 DeploymentController::DeploymentController(ObjectStore& store, k8s::Clock& clock)

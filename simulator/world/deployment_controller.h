@@ -19,7 +19,7 @@ class DeploymentController {
   void sync(const k8s::Key& key);
 
   ObjectStore& store_;
-  TimerGroup timers_;
+  k8s::TimerGroup timers_;
   k8s::Handle changes_;
 };
 

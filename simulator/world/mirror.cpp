@@ -8,7 +8,7 @@ void reflect(const Change& change, Record (*decode)(const k8s::Field&), k8s::Sto
   if (change.after) {
     store.put(std::make_shared<const Record>(decode(change.after->fields())));
   } else {
-    store.erase(change.before->key.space, change.before->key.name);
+    store.erase(change.before->key.ns, change.before->key.name);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/records/pod_record.h"
 
 namespace rollscale::sim {
@@ -82,8 +82,7 @@ void PodController::add(PodSet& set) {
 
 void PodController::remove(PodSet& set, std::size_t index) {
   if (publishPods_)
-    store_.erase(store_.find("pods", {.space = set.owner->key.space, .name = set.pods[index].name}),
-                 podManager());
+    store_.erase(store_.find("pods", {.ns = set.owner->key.ns, .name = set.pods[index].name}), podManager());
   set.pods.erase(set.pods.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
@@ -102,7 +101,7 @@ void PodController::publish(const PodSet& set, const SimulatedPod& pod) {
   store_.load(
       "pods",
       {{"metadata",
-        {{"namespace", set.owner->key.space},
+        {{"namespace", set.owner->key.ns},
          {"name", pod.name},
          {"labels", podTemplate["metadata"]["labels"].json()},
          {"ownerReferences", owners}}},

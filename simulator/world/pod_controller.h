@@ -52,7 +52,7 @@ class PodController {
   bool publishPods_;
   std::map<Name, PodSet> sets_;
   std::uint64_t serial_ = 0;
-  TimerGroup timers_;
+  k8s::TimerGroup timers_;
   k8s::Handle changes_;
 };
 

@@ -92,7 +92,7 @@ void ScriptedController::reconcile(const StoredPointer& object) {
   if (!specProblem(snapshot).empty() || (canaryOf(snapshot) && snapshot.spec.paused)) plan.resizes.clear();
   const StoredPointer holder =
       record.workloadRef ? server_.store.find(templateResource(record.workloadRef->kind).plural,
-                                              {.space = object->key.space, .name = record.workloadRef->name})
+                                              {.ns = object->key.ns, .name = record.workloadRef->name})
                          : object;
   const auto source =
       holder ? std::optional(TemplateSource{.rollout = object->fields(), .holder = holder->fields()})

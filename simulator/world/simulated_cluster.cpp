@@ -25,7 +25,7 @@ void SimulatedCluster::deploy(const k8s::Key& workload, const std::string& revis
       .emplace_object()["annotations"]
       .emplace_object()[kRevisionName] = revision;
   patch(reference ? templateResource(reference->kind).plural : plural,
-        {.space = workload.space, .name = reference ? reference->name : workload.name}, change);
+        {.ns = workload.ns, .name = reference ? reference->name : workload.name}, change);
 }
 
 void SimulatedCluster::command(const k8s::Key& rollout, RolloutCommand command) {
@@ -36,7 +36,7 @@ void SimulatedCluster::command(const k8s::Key& rollout, RolloutCommand command) 
 
 void SimulatedCluster::createService(const k8s::Key& service) {
   if (service.name.empty() || server.store.find("services", service)) return;
-  server.store.create("services", {{"metadata", {{"namespace", service.space}, {"name", service.name}}}},
+  server.store.create("services", {{"metadata", {{"namespace", service.ns}, {"name", service.name}}}},
                       {.manager = "kubectl"});
 }
 

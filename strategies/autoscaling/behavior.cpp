@@ -16,6 +16,7 @@ Count changeWithin(const std::vector<ScaleEvent>& events, Duration period, Time 
 }
 
 Count reachOf(const Rate& rate, bool up, Count current, const History& history, Time now) {
+  if (!up && history.unrecordedChange && now - *history.unrecordedChange < rate.period) return current;
   const Count base =
       current - changeWithin(history.ups, rate.period, now) + changeWithin(history.downs, rate.period, now);
   if (rate.unit == Rate::Unit::Pods) return up ? base + rate.value : base - rate.value;

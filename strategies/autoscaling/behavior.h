@@ -24,6 +24,8 @@ struct History {
   std::vector<ScaleEvent> ups;
   std::vector<ScaleEvent> downs;
   std::optional<Time> lastWrite;  // the last that metrics drove
+  // A change of unknown size, which is taken to have used up the scale-down policies.
+  std::optional<Time> unrecordedChange;
 };
 
 enum class Limit : std::uint8_t {

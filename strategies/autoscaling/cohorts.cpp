@@ -86,7 +86,8 @@ Scrape groupSamples(const Policy& policy, std::size_t metricIndex, const Workloa
     scrape.window = std::max(scrape.window, window);
     all.push_back({.revision = static_cast<std::size_t>(revision - workload.revisions.begin()),
                    .readyFor = sample->at - (stated / 2) - warmsFrom(pod.state),
-                   .pod = {.name = std::hash<std::string_view>()(pod.name), .level = *level},
+                   .pod = {.name = static_cast<Count>(std::hash<std::string_view>()(pod.name) & kMaxCount),
+                           .level = *level},
                    .withinWarmUpSeconds = omission.has_value()});
   }
   if (all.empty()) return {};

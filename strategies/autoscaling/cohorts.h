@@ -9,8 +9,8 @@ namespace rollscale::autoscaling {
 inline constexpr Duration kLongestWarmUp = std::chrono::minutes(4);
 
 struct PodLevel {
-  std::size_t name = 0;  // a hash
-  double level = 0;      // 1 is the target
+  Count name = 0;    // a 31-bit hash
+  double level = 0;  // 1 is the target
 };
 
 // Pods of one revision that became ready at about the same time.

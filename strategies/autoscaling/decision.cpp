@@ -14,6 +14,13 @@ std::optional<Verdict> verdictWithoutMetrics(const Policy& policy, const Workloa
   return std::nullopt;
 }
 
+std::optional<Hold> holdOn(const Workload& workload, const std::vector<Proposal>& proposals) {
+  if (workload.cacheIsBehind) return Hold::CacheBehind;
+  const auto held =
+      std::ranges::find_if(proposals, [](const Proposal& each) { return each.hold.has_value(); });
+  return held == proposals.end() ? std::nullopt : held->hold;
+}
+
 }  // namespace
 
 Decision decide(const Policy& policy, const Workload& workload, std::vector<Proposal> proposals,
@@ -49,9 +56,8 @@ Decision decide(const Policy& policy, const Workload& workload, std::vector<Prop
   decision.decisive = *winner;
   decision.normalized = normalize(policy, current, decision.proposed, history, now);
   decision.desired = decision.normalized.replicas;
-  for (const Proposal& proposal : decision.proposals) {
-    if (!proposal.hold || decision.desired >= current) continue;
-    decision.hold = proposal.hold;
+  if (decision.desired < current) decision.hold = holdOn(workload, decision.proposals);
+  if (decision.hold) {
     decision.desired = current;
     decision.normalized.limit = Limit::DesiredWithinRange;
   }

@@ -7,11 +7,9 @@ namespace {
 
 constexpr Duration kClockSkew = std::chrono::minutes(1);
 constexpr Duration kLeastPatience = std::chrono::minutes(2);
-// Cloud providers' metrics arrive up to ten minutes late, and some only every five.
-constexpr Duration kLongestLag = std::chrono::minutes(16);
 
-std::vector<Sample*> samplesOf(const Metric& metric, Reading& reading) {
-  if (!metric.isPerPod()) return {&reading.total};
+std::vector<Sample*> samplesOf(Reading& reading) {
+  if (reading.source.scope == SourceTraits::Scope::Workload) return {&reading.total};
   std::vector<Sample*> samples;
   samples.reserve(reading.perPod.size() + reading.strays.size());
   for (std::optional<Sample>& sample : reading.perPod) {
@@ -23,8 +21,8 @@ std::vector<Sample*> samplesOf(const Metric& metric, Reading& reading) {
 
 }  // namespace
 
-bool checkFreshness(const Metric& metric, Reading& reading, Freshness& freshness, Time now) {
-  std::vector<Sample*> samples = samplesOf(metric, reading);
+bool checkFreshness(Reading& reading, Freshness& freshness, Time now) {
+  std::vector<Sample*> samples = samplesOf(reading);
   if (!reading.failure.empty() || samples.empty()) return false;
   const auto middle = samples.begin() + (std::ssize(samples) / 2);
   std::ranges::nth_element(samples, middle, {}, &Sample::at);
@@ -44,10 +42,8 @@ bool checkFreshness(const Metric& metric, Reading& reading, Freshness& freshness
 
   const Duration patience = std::max(kLeastPatience, 2 * freshness.interval);
   const bool stopped = now > freshness.advancedAt + patience;
-  // metrics-server does not lag, so its old samples are doubted until they are seen to advance.
-  const bool mayLag = !metric.isResource() || freshness.interval > Duration::zero();
-  const Time oldest =
-      std::max(now - (mayLag ? kLongestLag : kLeastPatience), std::min(stamp, now) - patience);
+  const Duration lag = freshness.interval > Duration::zero() ? kLongestLag : reading.source.longestLag;
+  const Time oldest = std::max(now - lag, std::min(stamp, now) - patience);
   for (Sample* sample : samples) {
     if (sample->at > now + kClockSkew) {
       sample->flaw = Sample::Flaw::FromTheFuture;

@@ -14,6 +14,6 @@ struct Freshness {
 };
 
 // Marks the samples that count as missing. Returns whether the reading is a scrape that has not been seen.
-bool checkFreshness(const Metric& metric, Reading& reading, Freshness& freshness, Time now);
+bool checkFreshness(Reading& reading, Freshness& freshness, Time now);
 
 }  // namespace rollscale::autoscaling

@@ -221,6 +221,13 @@ Belief startingBelief(const Metric& metric, std::size_t revisions, std::span<con
 
 }  // namespace
 
+void rescale(double factor, LoadEstimate& estimate) {
+  std::vector<Terms> sums = unchanged(estimate.belief.mean.size());
+  for (std::size_t position = model::kFirstFade; position < sums.size(); ++position)
+    sums[position] = {{position, factor}};
+  estimate.belief = estimate.belief.transformed(sums);
+}
+
 void trackRevisions(const Metric& metric, std::span<const Revision> revisions, LoadEstimate& estimate) {
   using Tracked = LoadEstimate::Tracked;
   if (std::ranges::equal(estimate.revisions, revisions, {}, &Tracked::hash, &Revision::hash)) return;

@@ -27,6 +27,8 @@ struct LoadEstimate {
   bool warmUpSampled = false;     // on the newest revision
 };
 
+// Multiplies every level, for a new target.
+void rescale(double factor, LoadEstimate& estimate);
 // Follows the revisions that come and go. Call it before anything else, whenever they may have.
 void trackRevisions(const Metric& metric, std::span<const Revision> revisions, LoadEstimate& estimate);
 void learnScrape(const Metric& metric, std::span<const Revision> revisions, std::span<const Cohort> cohorts,

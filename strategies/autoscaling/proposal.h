@@ -32,7 +32,7 @@ enum class Basis : std::uint8_t {
 };
 
 // Why nothing may shrink for now, though the proposal counts towards the scale-down window.
-enum class Hold : std::uint8_t { TrafficSettling, WeightsUnverified, PodsUnready };
+enum class Hold : std::uint8_t { TrafficSettling, WeightsUnverified, PodsUnready, CacheBehind };
 
 struct RevisionLoad {
   struct Estimate {

@@ -5,13 +5,13 @@
 namespace rollscale::autoscaling {
 
 std::optional<Count> ResetGuard::observe(const Policy& policy, std::optional<Count> replicas, Time now) {
-  if (policy.calculation != Calculation::RolloutAware || !settled_ || settled_ == 0) return std::nullopt;
-  const Count needed = std::min(*settled_, policy.maxReplicas);
-  if (replicas == 0) settled_ = 0;
+  if (policy.calculation != Calculation::RolloutAware || !settled || settled == 0) return std::nullopt;
+  const Count needed = std::min(*settled, policy.maxReplicas);
+  if (replicas == 0) settled = 0;
   if (replicas == 0 || replicas.value_or(1) >= needed) return std::nullopt;
-  if (!isContested(now) && (!restoredAt_ || now >= *restoredAt_ + kResetMemory)) return needed;
-  contestedAt_ = now;
-  settled_ = replicas.value_or(1);
+  if (!isContested(now) && (!restoredAt || now >= *restoredAt + kResetMemory)) return needed;
+  contestedAt = now;
+  settled = replicas.value_or(1);
   return std::nullopt;
 }
 

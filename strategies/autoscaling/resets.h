@@ -10,20 +10,14 @@ namespace rollscale::autoscaling {
 inline constexpr Duration kResetMemory = std::chrono::minutes(10);
 
 // Notices another writer, typically a GitOps sync, lowering or removing the count that we settled on.
-class ResetGuard {
- public:
+struct ResetGuard {
+  std::optional<Count> settled;
+  std::optional<Time> restoredAt;
+  std::optional<Time> contestedAt;
+
   // The count to put back at once, if any. An explicit 0 is someone's decision, and stands.
   std::optional<Count> observe(const Policy& policy, std::optional<Count> replicas, Time now);
-  void restored(Time now) { restoredAt_ = now; }
-  void settleOn(Count replicas) { settled_ = replicas; }
-  [[nodiscard]] bool isContested(Time now) const {
-    return contestedAt_ && now < *contestedAt_ + kResetMemory;
-  }
-
- private:
-  std::optional<Count> settled_;
-  std::optional<Time> restoredAt_;
-  std::optional<Time> contestedAt_;
+  [[nodiscard]] bool isContested(Time now) const { return contestedAt && now < *contestedAt + kResetMemory; }
 };
 
 }  // namespace rollscale::autoscaling

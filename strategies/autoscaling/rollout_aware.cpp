@@ -65,7 +65,7 @@ void observeWorkload(const Policy& policy, Workload& workload, WorkloadMemory& m
   for (std::size_t index = 0; index < policy.metrics.size(); ++index) {
     const Metric& metric = policy.metrics[index];
     MetricMemory& known = memory.metrics[index];
-    const bool isNews = checkFreshness(metric, workload.readings.at(index), known.freshness, now);
+    const bool isNews = checkFreshness(workload.readings.at(index), known.freshness, now);
     if (!metric.isPerPod()) continue;
     trackRevisions(metric, workload.revisions, known.estimate);
     if (!isNews && (known.estimate.scrapes > 0 || !workload.readings[index].failure.empty())) continue;
@@ -77,7 +77,7 @@ void observeWorkload(const Policy& policy, Workload& workload, WorkloadMemory& m
 bool isReleasing(const Policy& policy, const Workload& workload, const WorkloadMemory& memory, Time now) {
   if (policy.calculation != Calculation::RolloutAware || workload.replicas == 0 || workload.revisions.empty())
     return false;
-  const std::optional<Time> releasedAt = memory.traffic.releasedAt();
+  const std::optional<Time> releasedAt = memory.traffic.releasedAt;
   return workload.revisions[0].trafficShare.value_or(1) < 1 || workload.weightsUnverified ||
          (releasedAt && now < *releasedAt + kAfterRelease);
 }

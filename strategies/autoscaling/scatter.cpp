@@ -27,7 +27,7 @@ void Scatter::Fading::add(std::span<const double> values) {
 }
 
 void Scatter::learn(std::span<const Cohort> cohorts) {
-  for (Fading* each : {&between_, &changes_})
+  for (Fading* each : {&between, &drift})
     *each = {.squares = each->squares * kKeptEachScrape, .degrees = each->degrees * kKeptEachScrape};
   std::vector<PodLevel> remembered;
   for (const Cohort& cohort : cohorts) {
@@ -36,26 +36,26 @@ void Scatter::learn(std::span<const Cohort> cohorts) {
     std::vector<double> changes;
     for (const PodLevel& pod : cohort.pods) {
       parts.push_back(pod.level / scale);
-      const auto before = std::ranges::find(last_, pod.name, &PodLevel::name);
-      if (before != last_.end()) changes.push_back(parts.back() - before->level);
+      const auto before = std::ranges::find(last, pod.name, &PodLevel::name);
+      if (before != last.end()) changes.push_back(parts.back() - before->level);
       if (remembered.size() < kPodsRemembered && cohort.pods.size() > 1)
         remembered.push_back({.name = pod.name, .level = parts.back()});
     }
-    between_.add(parts);
-    changes_.add(changes);
+    between.add(parts);
+    drift.add(changes);
   }
-  last_ = std::move(remembered);
+  last = std::move(remembered);
 }
 
 double Scatter::noise() const {
-  const double spread = (between_.squares + square(kUsualScatter)) / (between_.degrees + 1);
-  return std::sqrt(((changes_.squares / 2) + spread) / (changes_.degrees + 1));
+  const double spread = (between.squares + square(kUsualScatter)) / (between.degrees + 1);
+  return std::sqrt(((drift.squares / 2) + spread) / (drift.degrees + 1));
 }
 
 // Skew is drawn once for each pod, so more scrapes of the same few pods do not make it better known.
 double Scatter::skew() const {
-  const double seen = std::max((between_.squares / std::max(between_.degrees, 1.0)) - square(noise()), 0.0);
-  const double pods = std::max(static_cast<double>(last_.size()) - 1, 0.0);
+  const double seen = std::max((between.squares / std::max(between.degrees, 1.0)) - square(noise()), 0.0);
+  const double pods = std::max(static_cast<double>(last.size()) - 1, 0.0);
   return std::sqrt(((seen * pods) + square(kUsualScatter)) / (pods + 1));
 }
 

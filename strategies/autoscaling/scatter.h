@@ -9,14 +9,7 @@ namespace rollscale::autoscaling {
 
 // How far pods that should be alike are from each other, as a part of their level. Noise averages out over
 // scrapes. Skew, a pod's lasting share of the traffic, does not.
-class Scatter {
- public:
-  void learn(std::span<const Cohort> cohorts);
-
-  [[nodiscard]] double noise() const;
-  [[nodiscard]] double skew() const;
-
- private:
+struct Scatter {
   // A variance in which older scrapes count for less.
   struct Fading {
     double squares = 0;
@@ -24,9 +17,13 @@ class Scatter {
     void add(std::span<const double> values);
   };
 
-  std::vector<PodLevel> last_;  // of a few pods
-  Fading between_;              // pods in one scrape
-  Fading changes_;              // pods' changes from one scrape to the next
+  std::vector<PodLevel> last;  // of a few pods
+  Fading between;              // pods in one scrape
+  Fading drift;                // pods' changes from one scrape to the next
+
+  void learn(std::span<const Cohort> cohorts);
+  [[nodiscard]] double noise() const;
+  [[nodiscard]] double skew() const;
 };
 
 }  // namespace rollscale::autoscaling

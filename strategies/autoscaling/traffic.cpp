@@ -28,24 +28,24 @@ void TrafficHistory::observe(const Workload& workload, Time now) {
     return all | std::views::filter([](const Route& route) { return route.share > 0; }) |
            std::views::transform([](const Route& route) { return std::tie(route.hash, route.share); });
   };
-  if (routes.size() > 1 || workload.hasPreview) releasedAt_ = now;
-  if (!periods_.empty() && periods_.back().routes != routes) {
-    Period& last = periods_.back();
+  if (routes.size() > 1 || workload.hasPreview) releasedAt = now;
+  if (!periods.empty() && periods.back().routes != routes) {
+    Period& last = periods.back();
     last.podsUntil = last.weightsUntil = now - kPassDelay;
-    if (!std::ranges::equal(weightsOf(last.routes), weightsOf(routes))) movedAt_ = now;
+    if (!std::ranges::equal(weightsOf(last.routes), weightsOf(routes))) movedAt = now;
     if (!last.routes.empty() && !std::ranges::equal(last.routes, routes, {}, &Route::hash, &Route::hash))
-      releasedAt_ = now;
+      releasedAt = now;
   }
-  if (periods_.empty() || periods_.back().routes != routes) periods_.push_back({.routes = std::move(routes)});
+  if (periods.empty() || periods.back().routes != routes) periods.push_back({.routes = std::move(routes)});
   if (workload.weightsUnverified) {
     // Until the router confirms them, the weights from before may still be in force.
-    for (Period& period : periods_ | std::views::take(periods_.size() - 1)) {
-      if (movedAt_ && period.weightsUntil >= *movedAt_ - kPassDelay && period.podsUntil <= *movedAt_)
+    for (Period& period : periods | std::views::take(periods.size() - 1)) {
+      if (movedAt && period.weightsUntil >= *movedAt - kPassDelay && period.podsUntil <= *movedAt)
         period.weightsUntil = now - kPassDelay;
     }
-    movedAt_ = now;
+    movedAt = now;
   }
-  std::erase_if(periods_, [&](const Period& period) { return period.weightsUntil < now - kLongestSample; });
+  std::erase_if(periods, [&](const Period& period) { return period.weightsUntil < now - kLongestSample; });
 }
 
 Exposure TrafficHistory::exposureIn(const Workload& workload, const Revision& revision, Time start,
@@ -55,7 +55,7 @@ Exposure TrafficHistory::exposureIn(const Workload& workload, const Revision& re
   double leastShare = 1;
   double mostShare = routed ? 0 : 1;
   Count mostPods = 1;
-  for (const Period& period : periods_) {
+  for (const Period& period : periods) {
     const auto found = std::ranges::find(period.routes, revision.hash, &Route::hash);
     const Route route = found == period.routes.end() ? Route{.share = 0} : *found;
     if (routed && period.weightsUntil > start - kRouterDelay) {

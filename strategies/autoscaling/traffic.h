@@ -23,18 +23,7 @@ struct Exposure {
 };
 
 // Remembers where traffic and ready pods were a while ago, because routers and samples lag behind status.
-class TrafficHistory {
- public:
-  void observe(const Workload& workload, Time now);
-
-  [[nodiscard]] Exposure exposureIn(const Workload& workload, const Revision& revision, Time start,
-                                    Time end) const;
-  // Whether a sample that began then may still show earlier weights.
-  [[nodiscard]] bool isSettling(Time start) const { return movedAt_ && start < *movedAt_ + kRouterDelay; }
-  // When pods of more than one revision, or of another than now, were last seen.
-  [[nodiscard]] std::optional<Time> releasedAt() const { return releasedAt_; }
-
- private:
+struct TrafficHistory {
   struct Route {
     std::string hash;
     std::optional<double> share;
@@ -47,9 +36,16 @@ class TrafficHistory {
     Time weightsUntil = Time::max();
   };
 
-  std::vector<Period> periods_;  // the last is the present
-  std::optional<Time> movedAt_;
-  std::optional<Time> releasedAt_;
+  std::vector<Period> periods;  // the last is the present
+  std::optional<Time> movedAt;
+  std::optional<Time>
+      releasedAt;  // when pods of more than one revision, or of another than now, were last seen
+
+  void observe(const Workload& workload, Time now);
+  [[nodiscard]] Exposure exposureIn(const Workload& workload, const Revision& revision, Time start,
+                                    Time end) const;
+  // Whether a sample that began then may still show earlier weights.
+  [[nodiscard]] bool isSettling(Time start) const { return movedAt && start < *movedAt + kRouterDelay; }
 };
 
 }  // namespace rollscale::autoscaling

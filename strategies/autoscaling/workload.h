@@ -70,9 +70,19 @@ struct Sample {
   Flaw flaw = Flaw::None;
 };
 
+// What a source says of the samples that it gives for a metric.
+struct SourceTraits {
+  enum class Scope : std::uint8_t { Pod, Workload };
+  Scope scope = Scope::Pod;  // what one sample describes
+  Duration longestLag{};     // how old a sample may be, before the source has been seen to advance
+};
+// Cloud providers' metrics arrive up to ten minutes late, and some only every five.
+inline constexpr Duration kLongestLag = std::chrono::minutes(16);
+
 // What one metric's source answered.
 struct Reading {
   std::string failure;
+  SourceTraits source;
   std::vector<std::optional<Sample>> perPod;  // parallel to the workload's pods
   std::vector<Sample> strays;                 // of pods that are not in that list
   Sample total;                               // Object and External
@@ -104,6 +114,7 @@ struct Workload {
   bool weightsUnverified = false;
   std::string selectorProblem;
   bool selectorShared = false;  // another autoscaler selects the same pods
+  bool cacheIsBehind = false;   // some of this is being listed again, and may be out of date
 
   [[nodiscard]] Count readyPods() const {
     return std::ranges::count_if(pods, [](const Pod& pod) { return pod.state.takesTraffic(); });

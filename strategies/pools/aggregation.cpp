@@ -42,6 +42,7 @@ autoscaling::Workload aggregate(const autoscaling::Policy& policy, std::span<con
     whole.pods.insert(whole.pods.end(), part.pods.begin(), part.pods.end());
     if (whole.selectorProblem.empty()) whole.selectorProblem = part.selectorProblem;
     whole.selectorShared |= part.selectorShared;
+    whole.cacheIsBehind |= part.cacheIsBehind;
   }
   for (std::size_t metric = 0; metric < policy.metrics.size(); ++metric) {
     whole.readings.push_back(aggregateReading(metric, pools, members));

@@ -16,21 +16,6 @@ using autoscaling::Workload;
 // A step whose pods never become ready must not stop all judgement for ever.
 constexpr Duration kLongestStep = std::chrono::minutes(5);
 
-// A total that the pools cannot hold would be replicas that never exist.
-std::optional<Policy> narrowedToPools(const Policy& policy, std::span<const Pool> pools) {
-  Count least = 0;
-  Count most = 0;
-  for (const Pool& pool : pools) {
-    least += pool.minReplicas;
-    most += pool.maxReplicas;
-  }
-  if (least <= policy.minReplicas && most >= policy.maxReplicas) return std::nullopt;
-  Policy narrowed = policy;
-  narrowed.minReplicas = std::max(least, policy.minReplicas);
-  narrowed.maxReplicas = std::min(most, policy.maxReplicas);
-  return narrowed;
-}
-
 class Allocator {
  public:
   Allocator(const Policy& policy, std::span<const Pool> pools, std::span<Member> members, Memory& memory,
@@ -70,7 +55,7 @@ class Allocator {
         const bool expected = !policy_.metrics[metric].isPerPod() || !member.workload.pods.empty();
         if (expected && !member.workload.readings[metric].failure.empty()) return true;
       }
-      return !member.reachable;
+      return !member.reachable || member.workload.cacheIsBehind;
     });
   }
 
@@ -113,6 +98,12 @@ class Allocator {
     for (std::size_t metric = 0; metric < policy_.metrics.size(); ++metric) {
       Proposal& proposal = proposals.emplace_back(proposeForAll(metric, whole, releasing));
       if (proposal.basis == autoscaling::Basis::SumOfPools) proposal.replicas -= inTransit;
+      // Pods that are about to go may be all that keeps the level within the tolerance.
+      if (inTransit > 0 && !releasing && policy_.metrics[metric].isPerPod()) {
+        const double work = proposal.ratio * autoscaling::real(proposal.measured.pods);
+        proposal.replicas =
+            std::max(proposal.replicas, autoscaling::roundUp(work / toleranceOf(policy_).high));
+      }
       holdIfPartlyBlind(policy_, metric, whole, now_, proposal);
       proposal.replicas += unseen;
     }
@@ -143,7 +134,10 @@ class Allocator {
       if (!members_[index].reachable || shares[index] < sizeOf(index)) continue;
       awaited += std::max<Count>(shares[index] - members_[index].workload.readyPods(), 0);
     }
-    const bool blind = std::ranges::any_of(members_, [](const Member& member) { return !member.reachable; });
+    // A lower maximum applies whatever the metrics say.
+    const bool blind =
+        std::ranges::any_of(members_, [](const Member& member) { return !member.reachable; }) ||
+        (total < policy_.maxReplicas && isPartlyBlind());
     std::vector<Step> steps;
     for (std::size_t index = 0; index < pools_.size(); ++index) {
       const Count surplus =
@@ -175,7 +169,7 @@ class Allocator {
                 .complete = member.reachable,
                 .writable = member.reachable && !member.held};
     if (!member.reachable || gauge.replicas == 0) return gauge;
-    gauge.complete = member.workload.readyPods() >= gauge.replicas;
+    gauge.complete = member.workload.readyPods() >= gauge.replicas && !member.workload.cacheIsBehind;
     if (starting ||
         (memory_.history.lastWrite && now_ < *memory_.history.lastWrite + autoscaling::kSyncPeriod))
       return gauge;
@@ -224,29 +218,26 @@ class Allocator {
 
 }  // namespace
 
-Allocation allocate(const Policy& policy, std::span<const Pool> pools, std::span<Member> members,
-                    Memory& memory, Time now) {
-  const std::optional<Policy> narrowed = narrowedToPools(policy, pools);
-  return Allocator(narrowed ? *narrowed : policy, pools, members, memory, now).run();
+Allocation allocate(const Policy& policy, const Bounds& bounds, std::span<const Pool> pools,
+                    std::span<Member> members, Memory& memory, Time now) {
+  if (bounds.minimum.replicas == policy.minReplicas && bounds.maximum.replicas == policy.maxReplicas)
+    return Allocator(policy, pools, members, memory, now).run();
+  Policy bounded = policy;
+  bounded.minReplicas = bounds.minimum.replicas;
+  bounded.maxReplicas = bounds.maximum.replicas;
+  return Allocator(bounded, pools, members, memory, now).run();
 }
 
-void recordWritten(const Policy& policy, std::span<const Member> members, const Allocation& allocation,
-                   Memory& memory, Time now) {
-  const Decision& decision = allocation.decision;
-  const Count total = decision.notBefore ? decision.current : decision.desired;
-  memory.total = total == 0 ? std::nullopt : std::optional(total);
-  bool stepped = false;
-  for (std::size_t index = 0; index < members.size(); ++index) {
-    if (allocation.steps[index].replicas == members[index].workload.replicas) continue;
-    stepped = true;
-    memory.pools[index].starting = true;
-    memory.steppedAt = now;
+Count unexplainedSurplus(std::span<const Pool> pools, std::span<const Member> members, Count total) {
+  const std::vector<Count> shares = divide(total, pools);
+  Count surplus = 0;
+  for (std::size_t index = 0; index < pools.size(); ++index) {
+    // While a pool is out of reach the others cover for it, and none of them shrinks.
+    if (!members[index].reachable) return 0;
+    const Count size = members[index].workload.replicas;
+    surplus += size > shares[index] ? size - shares[index] : -shares[index];
   }
-  if (!stepped || total == decision.current) return;
-  recordScale(policy, decision.current, total, memory.history, now);
-  const bool byLoad = decision.verdict == autoscaling::Verdict::Metrics ||
-                      decision.verdict == autoscaling::Verdict::Thresholds;
-  if (byLoad) memory.history.lastWrite = now;
+  return std::max<Count>(surplus, 0);
 }
 
 }  // namespace rollscale::pools

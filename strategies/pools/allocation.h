@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "strategies/autoscaling/decision.h"
-#include "strategies/autoscaling/rollout_aware.h"
+#include "strategies/pools/bounds.h"
+#include "strategies/pools/memory.h"
 #include "strategies/pools/thresholds.h"
 
 namespace rollscale::pools {
@@ -21,31 +22,16 @@ struct Member {
   std::optional<Count> simulatedCpu;
 };
 
-struct PoolMemory {
-  autoscaling::WorkloadMemory workload;
-  std::optional<Time> lostAt;
-  bool starting = false;  // it was stepped, and its pods have not all been seen ready since
-};
-
-// All that an Autoscaler carries from one pass to the next.
-struct Memory {
-  autoscaling::History history;
-  std::vector<PoolMemory> pools;
-  std::optional<Count> total;  // while replicas move between pools, their sizes add up to more than this
-  Time steppedAt;              // thresholds: the last step, or when its pods became ready
-};
-
 struct Allocation {
   autoscaling::Decision decision;
   std::vector<Step> steps;  // parallel to the pools
 };
 
-// The whole of one Autoscaler pass. Without `spec.pools` there is one pool, which has no bounds of its own.
+// Proposals, behavior and division. Without `spec.pools` there is one pool, which has no bounds of its own.
 // It marks the members' samples that count as missing.
-Allocation allocate(const autoscaling::Policy& policy, std::span<const Pool> pools, std::span<Member> members,
-                    Memory& memory, Time now);
-// Call it once the allocation has been written.
-void recordWritten(const autoscaling::Policy& policy, std::span<const Member> members,
-                   const Allocation& allocation, Memory& memory, Time now);
+Allocation allocate(const autoscaling::Policy& policy, const Bounds& bounds, std::span<const Pool> pools,
+                    std::span<Member> members, Memory& memory, Time now);
+// The pods beyond `total` that no move from one pool to another accounts for.
+Count unexplainedSurplus(std::span<const Pool> pools, std::span<const Member> members, Count total);
 
 }  // namespace rollscale::pools

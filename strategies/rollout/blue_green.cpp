@@ -62,9 +62,9 @@ std::vector<Sizing> sizeWithNothingActive(const Snapshot& snapshot) {
   const Count replicas = replicasOf(snapshot);
   const ReplicaSet& latest = latestSet(snapshot);
   std::vector<Sizing> sizings{sized(latest, Role::Latest, Rule::Latest, replicas)};
-  // A Service that comes back selects the stable ReplicaSet again.
+  // A Service that is being replaced will select the stable ReplicaSet again.
   if (const ReplicaSet* stable = stableSet(snapshot);
-      stable && stable != &latest && !snapshot.serving.exists) {
+      stable && stable != &latest && snapshot.serving.hash.empty()) {
     sizings.push_back(sized(*stable, Role::Stable, Rule::StableWithoutService, replicas));
   }
 

@@ -60,8 +60,9 @@ bool hasAdvanced(const Status& before, const Status& after) {
 
 class HealthReport {
  public:
-  HealthReport(const Snapshot& snapshot, Progress& progress)
+  HealthReport(const Snapshot& snapshot, const Refusal& refusal, Progress& progress)
       : snapshot_(snapshot),
+        refusal_(refusal),
         progress_(progress),
         status_(progress.status),
         now_(std::chrono::floor<std::chrono::seconds>(snapshot.now)) {}
@@ -87,10 +88,15 @@ class HealthReport {
     const std::string pause = pauseMessage(argoOnly);
     const std::string_view work = outstandingWork(snapshot_, status_);
     const Condition progressing = addProgressing(pause, work);
+    const std::string failure = addReplicaFailure();
     if (status_.invalidSpec) {
       setPhase("Degraded", "InvalidSpec: " + problem);
     } else if (!progressing.holds) {
-      setPhase("Degraded", progressing.reason + ": " + progressing.message);
+      setPhase("Degraded", progressing.reason + ": " + progressing.message +
+                               (failure.empty() || refusal_.ofCreation ? "" : "; " + failure));
+    } else if (!failure.empty() && (progressing.reason != kFinished || !refusal_.message.empty())) {
+      // A finished release that meets a quota as it scales is short of pods, but no worse than it was.
+      setPhase("Degraded", "ReplicaFailure: " + failure);
     } else if (!pause.empty()) {
       setPhase("Paused", pause);
     } else {
@@ -124,8 +130,20 @@ class HealthReport {
     });
   }
 
+  std::string addReplicaFailure() {
+    std::string failure = refusal_.message;
+    for (const ReplicaSet& set : snapshot_.replicaSets) {
+      if (failure.empty() && set.size > set.pods) failure = set.failure;
+    }
+    if (!failure.empty())
+      add("ReplicaFailure", true,
+          refusal_.ofCreation || refusal_.message.empty() ? "FailedCreate" : "FailedScale", failure);
+    return failure;
+  }
+
   // The condition's update time is the clock of the progress deadline, so it survives a restart.
   Condition addProgressing(const std::string& pause, std::string_view work) {
+    if (refusal_.ofCreation) return add("Progressing", false, "ReplicaSetCreateError", refusal_.message);
     if (status_.abort && !isPromoted(status_))
       return add("Progressing", false, kAborted, "the update was aborted");
     if (!pause.empty()) return add("Progressing", true, kPaused, pause);
@@ -163,6 +181,7 @@ class HealthReport {
   }
 
   const Snapshot& snapshot_;
+  const Refusal& refusal_;
   Progress& progress_;
   Status& status_;
   Time now_;
@@ -178,7 +197,13 @@ Count autoscaledPods(const Snapshot& snapshot) {
 }
 
 void reportHealth(const Snapshot& snapshot, Progress& progress) {
-  HealthReport(snapshot, progress).write();
+  HealthReport(snapshot, {}, progress).write();
+}
+
+Status statusAfter(const Refusal& refusal, const Snapshot& snapshot) {
+  Progress none{.status = snapshot.status};
+  HealthReport(snapshot, refusal, none).write();
+  return none.status;
 }
 
 }  // namespace rollscale::rollout

@@ -22,6 +22,7 @@ struct ReplicaSet {
   std::optional<Count> stamp;    // the Rollout's count when this was last sized
   std::optional<Time> deadline;  // when a retired ReplicaSet may be emptied
   bool adopted = true;           // false for an orphan that matches the selector
+  std::string failure;           // why it cannot create pods
 };
 
 struct IntOrPercent {

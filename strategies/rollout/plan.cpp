@@ -10,9 +10,13 @@ namespace rollscale::rollout {
 namespace {
 
 Plan planAsSidecar(const Snapshot& snapshot) {
-  Plan plan;
-  for (Sizing sizing : sizeReplicaSets(snapshot)) {
-    if (sizing.next == sizing.set->size || withholdFromSidecar(snapshot, sizing)) continue;
+  Plan plan{.sizings = sizeReplicaSets(snapshot)};
+  for (Sizing sizing : plan.sizings) {
+    if (sizing.next == sizing.set->size) continue;
+    if (const std::optional<Withheld> reason = withholdFromSidecar(snapshot, sizing)) {
+      plan.withheld.emplace_back(sizing.set, *reason);
+      continue;
+    }
     sizing.deadline = sizing.set->deadline;
     plan.resizes.push_back(sizing);
   }
@@ -46,7 +50,7 @@ Plan planAsController(const Snapshot& snapshot) {
   const std::vector<Sizing> sizings = sizeAsController(snapshot);
   Progress next = progress(snapshot, sizings);
   reportHealth(snapshot, next);
-  Plan plan{.wakeAt = next.wakeAt};
+  Plan plan{.wakeAt = next.wakeAt, .sizings = sizings};
   if (!next.status.invalidSpec) plan.deletions = beyondHistoryLimit(snapshot);
   plan.progress = std::move(next);
 

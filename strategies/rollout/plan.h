@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "strategies/rollout/progression.h"
-#include "strategies/rollout/sizing.h"
+#include "strategies/rollout/sidecar.h"
 
 namespace rollscale::rollout {
 
@@ -17,6 +17,8 @@ struct Plan {
   std::optional<Progress> progress;  // standalone only, like the rest
   std::vector<const ReplicaSet*> deletions;
   std::optional<Time> wakeAt;
+  std::vector<Sizing> sizings;  // of every ReplicaSet, whether or not it is written
+  std::vector<std::pair<const ReplicaSet*, Withheld>> withheld;
 };
 
 Plan plan(const Snapshot& snapshot, Mode mode);

@@ -35,6 +35,10 @@ class Progression {
 
   Progress run() && {
     if (!specProblem(snapshot_).empty()) return std::move(result_);
+    if (const ReplicaSet* stable = stableBehindNewService(); stable && canServeAll(*stable)) {
+      move(snapshot_.spec.servingService, snapshot_.serving, *stable);
+      return std::move(result_);
+    }
     const bool mayAdvance = !needsArgo(snapshot_) && !snapshot_.spec.paused;
     if (isReleaseOutdated(snapshot_) && (mayAdvance || !stableSet(snapshot_))) {
       startRelease();
@@ -49,6 +53,17 @@ class Progression {
   }
 
  private:
+  // The sizes of the same plan are written first, and may take pods away.
+  [[nodiscard]] bool canServeAll(const ReplicaSet& set) const {
+    const Sizing* sizing = findSizing(sizings_, &set);
+    return isWholeAt(set, replicasOf(snapshot_)) && sizing && sizing->next >= set.size;
+  }
+
+  // An active Service that has been replaced selects every pod, a preview's too. That is no promotion.
+  [[nodiscard]] const ReplicaSet* stableBehindNewService() const {
+    return blueGreenOf(snapshot_) && snapshot_.serving.hash.empty() ? stableSet(snapshot_) : nullptr;
+  }
+
   [[nodiscard]] std::optional<Count> indexOrNone(bool atEnd) const {
     const Canary* canary = canaryOf(snapshot_);
     if (!canary || canary->steps.empty()) return std::nullopt;
@@ -103,7 +118,7 @@ class Progression {
     if (canaryOf(snapshot_)) {
       moveCanaryService(snapshot_.spec.servingService, snapshot_.serving, *stable);
       moveCanaryService(snapshot_.spec.candidateService, snapshot_.candidate, *stable);
-    } else if (isWholeAt(*stable, replicasOf(snapshot_))) {
+    } else if (canServeAll(*stable)) {
       move(snapshot_.spec.servingService, snapshot_.serving, *stable);
     }
   }
@@ -166,9 +181,9 @@ class Progression {
   }
 
   bool passPreview(const BlueGreen& strategy, const ReplicaSet& current) {
-    if (status_.promoteFull || status_.previewCheckpoint || isPromoted(status_) || !activeSet(snapshot_)) {
+    const bool replacesNothing = !activeSet(snapshot_) && !stableBehindNewService();
+    if (status_.promoteFull || status_.previewCheckpoint || isPromoted(status_) || replacesNothing)
       return true;
-    }
     const bool ready = isWholeAt(current, strategy.previewReplicaCount.value_or(replicasOf(snapshot_)));
     if (!ready && !status_.controllerPause) return false;
     const bool timed = strategy.autoPromotionEnabled;
@@ -185,7 +200,7 @@ class Progression {
     move(snapshot_.spec.candidateService, snapshot_.candidate, current);
     if (activeSet(snapshot_) == &current) {
       promote();
-    } else if (passPreview(strategy, current) && isWholeAt(current, replicasOf(snapshot_))) {
+    } else if (passPreview(strategy, current) && canServeAll(current)) {
       move(snapshot_.spec.servingService, snapshot_.serving, current);
     }
   }

@@ -62,7 +62,8 @@ std::string describe(const Snapshot& snapshot, const Sizing& sizing) {
     case Rule::Preview: return "the preview matches the full count, ready for the switch";
     case Rule::PreviewReplicaCount: return "previewReplicaCount fixes its size until promotion";
     case Rule::Latest: return "nothing is active, so the latest revision takes the full count";
-    case Rule::StableWithoutService: return "the active Service is missing, so stable keeps the full count";
+    case Rule::StableWithoutService:
+      return "the active Service is missing or has no hash, so stable keeps the full count";
     case Rule::Replaced: return "an older revision drains as newer pods become available";
     case Rule::Promoted:
       return fmt::format("it is the only revision in use, so it runs all {} replicas", replicas);

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/manifests/yaml_writer.h"
 #include "tests/support/manifests.h"
 
 namespace rollscale::benchmark {
@@ -41,7 +41,7 @@ std::string writeHpas(const Folder& folder, int count) {
   for (int index = 0; index < count; ++index) {
     folder.write(fmt::format("{}/{}.yaml", count, index),
                  k8s::formatYaml(testing::autoscalerObject(
-                     "HorizontalPodAutoscaler", {.space = "shop", .name = fmt::format("service-{}", index)},
+                     "HorizontalPodAutoscaler", {.ns = "shop", .name = fmt::format("service-{}", index)},
                      "Rollout", "maxReplicas: 20, " + testing::utilizationYaml("cpu", 50))));
   }
   return folder / std::to_string(count);
@@ -73,7 +73,7 @@ std::string writeDays(const Folder& folder, int days) {
 
 // Each pool is in a cluster of its own, and the load doubles half-way.
 std::string writePools(const Folder& folder, int count) {
-  const k8s::Key key{.space = "shop", .name = "web"};
+  const k8s::Key key{.ns = "shop", .name = "web"};
   std::string pools;
   for (int index = 0; index < count; ++index) pools += fmt::format("{{name: c{0}, cluster: c{0}}},", index);
   folder.write("pools/workload.yaml", k8s::formatYaml(testing::deploymentObject(key, 5)));
@@ -94,7 +94,7 @@ void measureDashboard(const Stopwatch& watch, BenchmarkFleet& fleet) {
   const std::string url = dashboard.log().substr(0, dashboard.log().size() - 1);
   const std::string workload = k8s::withQuery("/workload", {{"group", "argoproj.io"},
                                                             {"kind", "Rollout"},
-                                                            {"namespace", fleet.key(0).space},
+                                                            {"namespace", fleet.key(0).ns},
                                                             {"name", fleet.key(0).name}});
   for (const auto& page :
        {std::pair<std::string, std::string>("the list", "/"), {"one workload", workload}}) {
@@ -127,7 +127,7 @@ void measureClusterCommands(int runs, BenchmarkFleet& fleet, Figures& figures) {
   const Stopwatch watch(runs, figures);
   const Folder folder;
   const std::string kubeconfig = "--kubeconfig=" + fleet.plane.kubeconfig();
-  const std::string oneNamespace = "--namespace=" + fleet.key(0).space;
+  const std::string oneNamespace = "--namespace=" + fleet.key(0).ns;
   fleet.createAutoscalers("Autoscaler");
   fleet.awaitScrape();
   watch.timeCommand("live, one name", {"explain", kubeconfig, oneNamespace, fleet.key(0).name});

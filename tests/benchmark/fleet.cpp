@@ -7,7 +7,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "reconciler/records/digest.h"
 #include "tests/support/manifests.h"
@@ -77,12 +77,12 @@ BenchmarkFleet::BenchmarkFleet(const Settings& settings, const testing::Argument
 }
 
 k8s::Key BenchmarkFleet::key(std::size_t index) const {
-  return {.space = fmt::format("team-{}", index % settings_.namespaces),
+  return {.ns = fmt::format("team-{}", index % settings_.namespaces),
           .name = fmt::format("service-{}", index)};
 }
 
 k8s::Key BenchmarkFleet::stableSet(std::size_t index) const {
-  return {.space = key(index).space, .name = key(index).name + "-" + hashOf(kRevisions)};
+  return {.ns = key(index).ns, .name = key(index).name + "-" + hashOf(kRevisions)};
 }
 
 void BenchmarkFleet::sendAll(const std::vector<k8s::Request>& requests) {
@@ -95,8 +95,7 @@ void BenchmarkFleet::populate() {
   std::vector<k8s::Request> objects;
   std::vector<k8s::Request> statuses;
   for (std::size_t index = 0; index < settings_.namespaces; ++index)
-    plane.admin().create(
-        yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + key(index).space + "}}"));
+    plane.admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + key(index).ns + "}}"));
   const std::string ready = fmt::format(
       "status: {{phase: Running, startTime: '{0}', conditions: [{{type: Ready, status: 'True', "
       "lastTransitionTime: '{0}'}}]}}",
@@ -105,15 +104,15 @@ void BenchmarkFleet::populate() {
     objects.push_back(testing::creation(yaml(fmt::format(
         "{{apiVersion: v1, kind: Pod, metadata: {{namespace: {}, name: {}, labels: {}, ownerReferences: "
         "{}}}, spec: {}}}",
-        pod.space, pod.name, labelsOf(app, hashOf(kRevisions)), owners, podSpecOf(app, kRevisions)))));
+        pod.ns, pod.name, labelsOf(app, hashOf(kRevisions)), owners, podSpecOf(app, kRevisions)))));
   };
   for (std::size_t index = 0; index < settings_.rollouts; ++index) {
-    const auto [space, name] = key(index);
+    const auto [ns, name] = key(index);
     const std::string uid = testing::at(
         plane.admin().create(yaml(fmt::format(
             R"({{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {{namespace: {0}, name: {1}, annotations: {{{2}: '{3}'}}}},
         spec: {{replicas: 10, selector: {{matchLabels: {{app: {1}}}}}, strategy: {{canary: {{steps: {4}}}}}, template: {{metadata: {{labels: {5}}}, spec: {6}}}}}}})",
-            space, name, names::kRevisionAnnotation, kRevisions, kSteps, labelsOf(name, ""),
+            ns, name, names::kRevisionAnnotation, kRevisions, kSteps, labelsOf(name, ""),
             podSpecOf(name, kRevisions)))),
         "/metadata/uid");
     statuses.push_back(testing::patching(
@@ -125,7 +124,7 @@ void BenchmarkFleet::populate() {
       objects.push_back(testing::creation(yaml(fmt::format(
           R"({{apiVersion: apps/v1, kind: ReplicaSet, metadata: {{namespace: {0}, name: {1}-{2}, labels: {3}, ownerReferences: {4}, annotations: {{{5}: '{6}', {7}: '10'}}}},
           spec: {{replicas: {8}, selector: {{matchLabels: {{app: {1}, {9}: {2}}}}}, template: {{metadata: {{labels: {3}}}, spec: {10}}}}}}})",
-          space, name, hashOf(revision), labelsOf(name, hashOf(revision)),
+          ns, name, hashOf(revision), labelsOf(name, hashOf(revision)),
           ownerOf("apiVersion: argoproj.io/v1alpha1, kind: Rollout", name, uid), names::kRevisionAnnotation,
           revision, names::kStampAnnotation, revision == kRevisions ? kPodsPerRollout : 0, names::kHashLabel,
           podSpecOf(name, revision)))));
@@ -134,13 +133,13 @@ void BenchmarkFleet::populate() {
         names::replicaSets().object(stableSet(index), "status"),
         "status: {replicas: 10, fullyLabeledReplicas: 10, readyReplicas: 10, availableReplicas: 10}"));
     for (Count number = 0; number < kPodsPerRollout; ++number) {
-      const k8s::Key pod{.space = space, .name = fmt::format("{}-{:05}", stableSet(index).name, number)};
+      const k8s::Key pod{.ns = ns, .name = fmt::format("{}-{:05}", stableSet(index).name, number)};
       addPod(pod, name, ownerOf("apiVersion: apps/v1, kind: ReplicaSet", stableSet(index).name, uid));
       statuses.push_back(testing::patching(names::pods().object(pod, "status"), ready));
     }
   }
   for (std::size_t index = 0; index < settings_.otherPods; ++index)
-    addPod({.space = key(index / 10).space, .name = fmt::format("other-{}", index)},
+    addPod({.ns = key(index / 10).ns, .name = fmt::format("other-{}", index)},
            fmt::format("other-{}", index / 10), "[]");
   sendAll(objects);
   sendAll(statuses);
@@ -199,8 +198,7 @@ void BenchmarkFleet::scrape() {
     const k8s::Labels labels = podLabels(key(index).name);
     const std::int64_t load = index < doubled ? 100 : 50;
     for (Count number = 0; number < kPodsPerRollout; ++number) {
-      const k8s::Key pod{.space = key(index).space,
-                         .name = fmt::format("{}-{:05}", stableSet(index).name, number)};
+      const k8s::Key pod{.ns = key(index).ns, .name = fmt::format("{}-{:05}", stableSet(index).name, number)};
       if (settings_.metric == "resource")
         fresh.pods[pod] = {
             .podLabels = labels,

@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/benchmark/commands.h"
 #include "tests/benchmark/controllers.h"
 

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "k8sclient/files.h"
-#include "k8sclient/manifest.h"
+#include "k8sclient/manifests/files.h"
+#include "k8sclient/manifests/manifest.h"
 #include "reconciler/names.h"
 #include "reconciler/rollout/commands.h"
 #include "tests/cluster/cluster_test.h"
@@ -25,7 +25,7 @@ class Argo : public ClusterTest {
     ClusterTest::SetUp();
     stopCluster();
     startCluster(crdsBesideArgo(), hasPods());
-    for (const std::string& name : {space, std::string("alone")})
+    for (const std::string& name : {ns, std::string("alone")})
       admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}"));
     startArgo();
   }
@@ -44,7 +44,7 @@ class Argo : public ClusterTest {
                                                "--loglevel=warn", "--qps=1000", "--burst=1000"});
   }
 
-  std::string podNames() { return plane().kubectl({"-n", space, "get", "pods", "-o", "name"}); }
+  std::string podNames() { return plane().kubectl({"-n", ns, "get", "pods", "-o", "name"}); }
 
   std::unique_ptr<Process> argo;
 };
@@ -71,7 +71,7 @@ class ArgoSequences : public Argo {
         {{path: /, pathType: Prefix, backend: {{service: {{name: {1}-main, port: {{number: 80}}}}}}}}]}}}}]}}}})",
         where, sequence.name))));
     for (const auto& object :
-         rolloutObjects({.space = where, .name = sequence.name}, sequence.replicas, sequence.strategy))
+         rolloutObjects({.ns = where, .name = sequence.name}, sequence.replicas, sequence.strategy))
       requests.push_back(creation(object));
   }
 
@@ -97,7 +97,7 @@ class ArgoSequences : public Argo {
           Sequence{.name = fmt::format("r{}", index),
                    .strategy = strategies[static_cast<std::size_t>(index) % strategies.size()],
                    .replicas = 1 + draw(8)});
-      for (const std::string& where : {space, std::string("alone")}) create(where, sequence, requests);
+      for (const std::string& where : {ns, std::string("alone")}) create(where, sequence, requests);
     }
     sendChecked(requests);
   }
@@ -122,8 +122,8 @@ class ArgoSequences : public Argo {
     const RolloutCommand command = choice == 8 ? RolloutCommand::Abort : RolloutCommand::Promote;
     sequence.story +=
         (patch.empty() ? std::string(choice == 8 ? "abort" : "promote") : patch.substr(0, 22)) + "; ";
-    for (const std::string& where : {space, std::string("alone")}) {
-      const std::string path = names::rollouts().object({.space = where, .name = sequence.name});
+    for (const std::string& where : {ns, std::string("alone")}) {
+      const std::string path = names::rollouts().object({.ns = where, .name = sequence.name});
       if (!patch.empty()) {
         requests.push_back(patching(path, "spec: {" + patch + "}"));
         continue;
@@ -152,12 +152,12 @@ class ArgoSequences : public Argo {
   }
 
   void compare(k8s::Version since) {
-    const std::set<std::string> dippedBeside = rolloutsThatDipped(since, space);
+    const std::set<std::string> dippedBeside = rolloutsThatDipped(since, ns);
     const std::set<std::string> dippedAlone = rolloutsThatDipped(since, "alone");
     for (const Sequence& sequence : sequences) {
       SCOPED_TRACE(sequence.name + " " + sequence.strategy + ": " + sequence.story);
       const Sizes beside = sizes(sequence.name);
-      const Sizes alone = sizesOf(admin(), {.space = "alone", .name = sequence.name});
+      const Sizes alone = sizesOf(admin(), {.ns = "alone", .name = sequence.name});
       EXPECT_FALSE(sequence.onlyScaled && dippedBeside.contains(sequence.name) &&
                    !dippedAlone.contains(sequence.name));
       const bool argoIsFrozen = sequence.paused && sequence.strategy.starts_with("canary");
@@ -218,7 +218,7 @@ TEST_F(Argo, ScaleUpsLandWhileArgoIsDead) {
   startArgo();
   ASSERT_TRUE(reachesPhase("Paused", "api"));
   recorder().awaitQuiet();
-  EXPECT_THAT(describeResizes(recorder().resizesSince(before, space)), ::testing::IsEmpty());
+  EXPECT_THAT(describeResizes(recorder().resizesSince(before, ns)), ::testing::IsEmpty());
 }
 
 TEST_F(Argo, HandOverInBothDirectionsRestartsNoPod) {
@@ -245,7 +245,7 @@ TEST_F(Argo, HandOverInBothDirectionsRestartsNoPod) {
     recorder().awaitQuiet(std::chrono::seconds(2));
     EXPECT_EQ(state(), before);
   };
-  std::vector<boost::json::value> objects = rolloutObjects({.space = space, .name = "web"}, 5, kCanary);
+  std::vector<boost::json::value> objects = rolloutObjects({.ns = ns, .name = "web"}, 5, kCanary);
   objects.back().at("metadata").as_object()["annotations"] = yaml("{rollscale.dev/controller: argo}");
   admin().create(objects.back());
   ASSERT_TRUE(reachesPhase("Healthy"));
@@ -294,14 +294,14 @@ TEST_F(Argo, EachOfItsExamplesRunsOrIsHeldForTheRightReason) {
       ++tally["a Helm template"];
       continue;
     }
-    space = fmt::format("example-{:x}", std::hash<std::string>()(entry.path()));
-    admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + space + "}}"));
+    ns = fmt::format("example-{:x}", std::hash<std::string>()(entry.path()));
+    admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + ns + "}}"));
     startOperator("standalone");
     std::vector<RolloutRecord> rollouts;
     k8s::Manifest(entry.path(), workloadsIn(text)).forEachObject([&](const k8s::Manifest::Object& object) {
       if (object.kind != "Rollout" && object.kind != "Deployment") return;
       boost::json::value placed = object.fields.json();
-      placed.at("metadata").as_object()["namespace"] = space;
+      placed.at("metadata").as_object()["namespace"] = ns;
       const boost::json::value created = admin().create(placed);
       if (object.kind == "Rollout") rollouts.push_back(decodeRollout(k8s::Field(created)));
     });
@@ -312,12 +312,12 @@ TEST_F(Argo, EachOfItsExamplesRunsOrIsHeldForTheRightReason) {
           admin().create(
               yaml(fmt::format("{{apiVersion: v1, kind: Service, metadata: {{namespace: {}, name: {}}}, "
                                "spec: {{clusterIP: None, selector: {{app: any}}}}}}",
-                               space, service)));
+                               ns, service)));
       }
       ASSERT_TRUE(reachesPhase("Healthy", name));
       const std::string first = field("/status/stableRS", name);
       admin().patch(rollout.workloadRef
-                        ? "/apis/apps/v1/namespaces/" + space + "/deployments/" + rollout.workloadRef->name
+                        ? "/apis/apps/v1/namespaces/" + ns + "/deployments/" + rollout.workloadRef->name
                         : rolloutPath(name),
                     "spec: {template: {metadata: {annotations: {release: second}}}}");
       if (!rollout.spec.argoOnlyFields.empty()) {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "tests/cluster/cluster_test.h"
 
@@ -23,9 +23,9 @@ std::string externalYaml(const std::string& name,
 
 class Autoscaling : public ClusterTest {
  protected:
-  k8s::Key key(const std::string& name = "web") { return {.space = space, .name = name}; }
+  k8s::Key key(const std::string& name = "web") { return {.ns = ns, .name = name}; }
   std::string deploymentPath(const std::string& name) {
-    return "/apis/apps/v1/namespaces/" + space + "/deployments/" + name;
+    return "/apis/apps/v1/namespaces/" + ns + "/deployments/" + name;
   }
   std::string deploymentSize(const std::string& name) {
     return at(admin().get(deploymentPath(name)), "/spec/replicas");
@@ -39,7 +39,7 @@ class Autoscaling : public ClusterTest {
 
   // A total CPU load, shared by the pods that have this label.
   void shareLoad(std::int64_t milli, const std::string& label, const std::string& value) {
-    metrics().setUsage(space, [=](const MetricsApis::Pod&, const std::vector<MetricsApis::Pod>& all) {
+    metrics().setUsage(ns, [=](const MetricsApis::Pod&, const std::vector<MetricsApis::Pod>& all) {
       const auto serving = std::ranges::count_if(
           all, [&](const auto& pod) { return *k8s::findLabel(pod.labels, label) == value; });
       return MetricsApis::Usage{.cpuMilli = milli / std::max<Count>(serving, 1)};
@@ -48,6 +48,34 @@ class Autoscaling : public ClusterTest {
 };
 class BesideTheHpa : public Autoscaling {};
 class Traces : public Autoscaling {};
+
+TEST_F(Autoscaling, AWindowAndARatePolicyOutlastRestarts) {
+  admin().create(deploymentObject(key(), 4));
+  shareLoad(40, "app", "web");
+  admin().create(autoscalerObject("Autoscaler", key(), "Deployment",
+                                  "maxReplicas: 9, behavior: {scaleDown: {stabilizationWindowSeconds: 10, "
+                                  "policies: [{type: Pods, value: 1, periodSeconds: 900}]}}"));
+  // No process lives as long as the window.
+  for (int life = 0; life < 7; ++life) {
+    startOperator("sidecar", {"--leader-elect=false"});
+    std::this_thread::sleep_for(std::chrono::seconds(6));
+    stopOperators();
+  }
+  EXPECT_EQ(deploymentSize("web"), "3");
+  EXPECT_EQ(at(admin().get(names::checkpoints().object(key())), "/metadata/ownerReferences/0/uid"),
+            at(admin().get(autoscalerPath()), "/metadata/uid"));
+  EXPECT_THAT(cli({"explain", "web"}).out, HasSubstr("policy of 1 pods per 900s allows 3"));
+}
+
+TEST_F(Autoscaling, TheApiServerAgreesWhichSelectorsAreInvalid) {
+  for (const std::string& text : std::vector<std::string>{
+           "app=feature/login", "app=-x", "app=x.", "app=" + std::string(64, 'x'),
+           "app=" + std::string(63, 'x'), "app=", "a.io/b in (c_d,e.f)", "a/b/c", "a.io/", "_a=b"}) {
+    const k8s::Response reply =
+        admin().send({.path = k8s::withQuery(names::pods().collection(ns), {{"labelSelector", text}})});
+    EXPECT_EQ(reply.status, k8s::Selector::parse(text).problem().empty() ? 200 : 400) << text;
+  }
+}
 
 TEST_F(Autoscaling, AMetricRisesThenTheScaleThenActiveThenPreview) {
   stageRelease(2, kBlueGreen);
@@ -63,13 +91,13 @@ TEST_F(Autoscaling, AMetricRisesThenTheScaleThenActiveThenPreview) {
   shareLoad(170, std::string(names::kHashLabel), active);
   ASSERT_TRUE(reaches({4, 4}));
   recorder().awaitQuiet();
-  EXPECT_THAT(describeResizes(recorder().resizesSince(before, space)),
+  EXPECT_THAT(describeResizes(recorder().resizesSince(before, ns)),
               ::testing::ElementsAre("web 2 4", "web-" + active + " 2 4",
                                      "web-" + field("/status/currentPodHash") + " 2 4"));
   EXPECT_THAT(eventMessages("SuccessfulRescale"),
               ::testing::ElementsAre("scaled Rollout web from 2 to 4: cpu is 85% on web-" + active +
                                      " against a target of 50%, which asks for 4"));
-  EXPECT_THAT(plane().kubectl({"-n", space, "get", "autoscalers"}),
+  EXPECT_THAT(plane().kubectl({"-n", ns, "get", "autoscalers"}),
               ::testing::ContainsRegex("web +Rollout/web +cpu: [0-9]+%/50% +1 +10 "));
   EXPECT_THAT(cli({"explain", "web"}).out, HasSubstr("The target of 50% means 50m a pod"));
 
@@ -118,7 +146,7 @@ TEST_F(Autoscaling, EachSourceScalesWhileOthersAreSlowOrBroken) {
   EXPECT_EQ(conditionReason("ScalingActive", "slow"), "") << "the slow source is still being waited for";
   EXPECT_TRUE(eventually([&] { return deploymentSize("absurd") == "6"; }));
   EXPECT_TRUE(eventually([&] {
-    return at(admin().get("/apis/apps/v1/namespaces/" + space + "/statefulsets/object"), "/spec/replicas") ==
+    return at(admin().get("/apis/apps/v1/namespaces/" + ns + "/statefulsets/object"), "/spec/replicas") ==
            "5";
   }));
   for (const std::string name : {"slow", "empty", "stale", "garbled"}) {
@@ -142,7 +170,7 @@ TEST_F(Autoscaling, PodSamplesThatAreStaleEmptyOrAbsurdLoseNoCapacity) {
   for (const auto& [name, flaw] : flaws) createRollout(3, kCanary, name);
   for (const auto& [name, flaw] : flaws) ASSERT_TRUE(reachesPhase("Healthy", name));
   std::map<k8s::Key, sim::MetricsServer::Item> samples;
-  const boost::json::value pods = admin().get(names::pods().collection(space));
+  const boost::json::value pods = admin().get(names::pods().collection(ns));
   for (const k8s::Field& pod : k8s::Field(pods)["items"].items()) {
     const k8s::Key name = k8s::decodeMeta(pod).key();
     const k8s::Labels labels = k8s::decodeLabels(pod["metadata"]["labels"]);
@@ -238,7 +266,7 @@ TEST_F(Autoscaling, AnHpaReadBackAsV1ConvertsToTheSameAutoscaler) {
   std::vector<boost::json::value> converted;
   for (const std::string version : {"v1", "v2"}) {
     const std::string file = plane().folder().write(
-        "hpa.yaml", plane().kubectl({"-n", space, "get", "hpa." + version + ".autoscaling", "-o", "yaml"}));
+        "hpa.yaml", plane().kubectl({"-n", ns, "get", "hpa." + version + ".autoscaling", "-o", "yaml"}));
     const Result result = runRollscale({"convert", "-f", file});
     ASSERT_EQ(result.status, 0) << result.err;
     plane().kubectl(
@@ -251,7 +279,7 @@ TEST_F(Autoscaling, AnHpaReadBackAsV1ConvertsToTheSameAutoscaler) {
 TEST_F(Autoscaling, RunsWithoutTheRolloutCrdAndNoticesItArrive) {
   stopCluster();
   startCluster({sourcePath("manifests/crds")}, true);
-  admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + space + "}}"));
+  admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + ns + "}}"));
   startOperator("standalone");
   admin().create(deploymentObject(key("api"), 1));
   admin().create(autoscalerObject("Autoscaler", key("api"), "Deployment", "minReplicas: 2, maxReplicas: 3"));
@@ -274,7 +302,7 @@ TEST_F(BesideTheHpa, AStockHpaDrivesARolloutAndHandsOverWithoutADip) {
   ASSERT_TRUE(reaches({6, 6}));
   // The stand-in's new pods claim to be old, so a scrape from before them would seem to show more load.
   ASSERT_TRUE(eventually(
-      [&] { return plane().kubectl({"-n", space, "get", "hpa"}).find("48%/50%") != std::string::npos; }));
+      [&] { return plane().kubectl({"-n", ns, "get", "hpa"}).find("48%/50%") != std::string::npos; }));
 
   const Folder& folder = plane().folder();
   const std::string converted = folder.write(
@@ -299,7 +327,7 @@ TEST_F(BesideTheHpa, AStockHpaDrivesARolloutAndHandsOverWithoutADip) {
   stopOperators();
   ASSERT_TRUE(eventually(
       [&] { return at(admin().get(names::hpas().object(key())), "/status/desiredReplicas") == "8"; }));
-  for (const Recorder::Entry& entry : recorder().resizesSince(before, space))
+  for (const Recorder::Entry& entry : recorder().resizesSince(before, ns))
     EXPECT_GT(entry.size, entry.sizeBefore) << entry.key.name;
 }
 
@@ -314,14 +342,13 @@ TEST_F(BesideTheHpa, AnIdleCanaryStaysPutAndAnOverloadedOneGrows) {
   startOperator("standalone");
   for (const auto& [name, hash] : canaries)
     ASSERT_TRUE(reaches({12, name.starts_with("idle") ? 8 : 10}, name));
-  metrics().setUsage(
-      space, [canaries](const MetricsApis::Pod& pod, const std::vector<MetricsApis::Pod>& all) {
-        const bool canary =
-            *k8s::findLabel(pod.labels, names::kHashLabel) == canaries.at(*k8s::findLabel(pod.labels, "app"));
-        return MetricsApis::Usage{.cpuMilli = (canary ? 1090 : 384) /
-                                              std::ranges::count(all, pod.labels, &MetricsApis::Pod::labels),
-                                  .memoryBytes = 42 << 20};
-      });
+  metrics().setUsage(ns, [canaries](const MetricsApis::Pod& pod, const std::vector<MetricsApis::Pod>& all) {
+    const bool canary =
+        *k8s::findLabel(pod.labels, names::kHashLabel) == canaries.at(*k8s::findLabel(pod.labels, "app"));
+    return MetricsApis::Usage{
+        .cpuMilli = (canary ? 1090 : 384) / std::ranges::count(all, pod.labels, &MetricsApis::Pod::labels),
+        .memoryBytes = 42 << 20};
+  });
   recorder().awaitQuiet(std::chrono::seconds(2));
   const k8s::Version before = recorder().latest();
   const auto controller = startHpaController("4s");
@@ -337,7 +364,7 @@ TEST_F(BesideTheHpa, AnIdleCanaryStaysPutAndAnOverloadedOneGrows) {
            field("/spec/replicas", "hot-ours") != "12";
   }));
   std::map<std::string, Sizes> counts;
-  for (const Recorder::Entry& entry : recorder().resizesSince(before, space)) {
+  for (const Recorder::Entry& entry : recorder().resizesSince(before, ns)) {
     if (entry.isRollout) counts[entry.key.name].push_back(entry.size);
   }
   // All the traffic would cost the hot canary 1090m / 0.8, which is 19.5 pods. Doubt about noise may add one.

@@ -5,7 +5,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "k8sclient/base64.h"
+#include "k8sclient/auth/base64.h"
 #include "tests/support/client.h"
 
 namespace rollscale::testing {

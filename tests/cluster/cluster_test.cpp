@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "reconciler/names.h"
 
 namespace rollscale::testing {
@@ -65,9 +65,9 @@ void ClusterTest::SetUp() {
     missing(program);
     return;
   }
-  space = fmt::format("test-{}", ++shared().namespaces);
+  ns = fmt::format("test-{}", ++shared().namespaces);
   if (usesSharedCluster())
-    admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + space + "}}"));
+    admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + ns + "}}"));
 }
 
 void ClusterTest::TearDown() {
@@ -77,7 +77,7 @@ void ClusterTest::TearDown() {
 
 Process& ClusterTest::startOperator(const std::string& mode, const Arguments& flags, std::string kubeconfig) {
   if (kubeconfig.empty()) kubeconfig = plane().kubeconfigFor("{token: " + tokenFor(mode) + "}");
-  Arguments all{"--mode=" + mode, "-n", space};
+  Arguments all{"--mode=" + mode, "-n", ns};
   all.insert(all.end(), flags.begin(), flags.end());
   Process& process = *operators_.emplace_back(launchOperator(kubeconfig, all));
   if (!eventually([&] {
@@ -120,20 +120,20 @@ std::string addressOf(const Process& rollscale) {
 }
 
 Result ClusterTest::cli(Arguments arguments) {
-  arguments.insert(arguments.end(), {"--kubeconfig=" + plane().kubeconfig(), "-n", space});
+  arguments.insert(arguments.end(), {"--kubeconfig=" + plane().kubeconfig(), "-n", ns});
   return runRollscale(arguments);
 }
 
 std::string ClusterTest::rolloutPath(const std::string& name) const {
-  return names::rollouts().object({.space = space, .name = name});
+  return names::rollouts().object({.ns = ns, .name = name});
 }
 
 std::string ClusterTest::autoscalerPath(const std::string& name) const {
-  return names::autoscalers().object({.space = space, .name = name});
+  return names::autoscalers().object({.ns = ns, .name = name});
 }
 
 void ClusterTest::createRollout(Count replicas, const std::string& strategy, const std::string& name) {
-  for (const boost::json::value& object : rolloutObjects({.space = space, .name = name}, replicas, strategy))
+  for (const boost::json::value& object : rolloutObjects({.ns = ns, .name = name}, replicas, strategy))
     admin().create(object);
 }
 
@@ -150,12 +150,12 @@ std::string ClusterTest::field(const std::string& pointer, const std::string& na
 }
 
 Sizes ClusterTest::sizes(const std::string& name) {
-  return sizesOf(admin(), {.space = space, .name = name});
+  return sizesOf(admin(), {.ns = ns, .name = name});
 }
 
 Sizes sizesOf(Client& client, const k8s::Key& rollout) {
   const boost::json::value list =
-      client.get(names::replicaSets().collection(rollout.space) + "?labelSelector=app%3D" + rollout.name);
+      client.get(names::replicaSets().collection(rollout.ns) + "?labelSelector=app%3D" + rollout.name);
   std::map<int, Count> byRevision;
   for (const k8s::Field& set : k8s::Field(list)["items"].items()) {
     byRevision[std::stoi(set["metadata"]["annotations"][names::kRevisionAnnotation].text())] =
@@ -176,7 +176,7 @@ std::string ClusterTest::conditionReason(const std::string& type, const std::str
 
 std::vector<std::string> ClusterTest::eventMessages(const std::string& reason) {
   const boost::json::value list =
-      admin().get("/api/v1/namespaces/" + space + "/events?fieldSelector=reason%3D" + reason);
+      admin().get("/api/v1/namespaces/" + ns + "/events?fieldSelector=reason%3D" + reason);
   std::vector<std::string> messages;
   for (const k8s::Field& event : k8s::Field(list)["items"].items())
     messages.push_back(event["message"].text());

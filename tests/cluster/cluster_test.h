@@ -71,7 +71,7 @@ class ClusterTest : public ::testing::Test {
   // Turns a staged canary into a traffic-routed one, with that weight recorded.
   void routeTraffic(Count weight, const std::string& name = "web");
 
-  std::string space;
+  std::string ns;
   bool expectsForbidden = false;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/cluster/browser.h"
 #include "tests/cluster/cluster_test.h"
 #include "tests/cluster/fault_proxy.h"
@@ -18,7 +18,7 @@ class Dashboard : public ClusterTest {
  protected:
   void open(const std::string& kubeconfig = plane().kubeconfig()) {
     process = std::make_unique<Process>(
-        Arguments{buildPath("rollscale"), "dashboard", "--kubeconfig=" + kubeconfig, "-n", space});
+        Arguments{buildPath("rollscale"), "dashboard", "--kubeconfig=" + kubeconfig, "-n", ns});
     ASSERT_TRUE(eventually([&] { return process->log().ends_with("/\n"); })) << process->log();
     url = process->log().substr(0, process->log().size() - 1);
   }
@@ -99,7 +99,7 @@ TEST_F(DashboardInABrowser, SaysWhenItIsLoadingCutOffOrGone) {
 
 TEST_F(DashboardInABrowser, APolicyIsMadeAndDeletedByKeyboard) {
   stageRelease(2, kBlueGreen);
-  metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 140}; });
+  metrics().setUsage(ns, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 140}; });
   open();
   Browser browser;
   const auto activate = [&](const std::string& selector, const std::string& outcome) {
@@ -108,7 +108,7 @@ TEST_F(DashboardInABrowser, APolicyIsMadeAndDeletedByKeyboard) {
     return browser.shows(outcome);
   };
   browser.open(url);
-  ASSERT_TRUE(browser.shows(space + "/web"));
+  ASSERT_TRUE(browser.shows(ns + "/web"));
   ASSERT_TRUE(browser.tabTo("td a"));
   browser.evaluate("refresh()");
   browser.pressEnter();
@@ -137,7 +137,7 @@ TEST_F(DashboardInABrowser, APolicyIsMadeAndDeletedByKeyboard) {
   EXPECT_EQ(browser.evaluate("sent"), "1");
   look(browser, "busy");
 
-  browser.open(url + "policy?name=web&namespace=" + space);
+  browser.open(url + "policy?name=web&namespace=" + ns);
   ASSERT_TRUE(activate("[value=delete]", "Filter by name"));
   EXPECT_TRUE(admin().send({.path = autoscalerPath()}).notFound());
 }
@@ -151,30 +151,30 @@ TEST_F(DashboardInABrowser, ShowsWorkloadsWithClusterTextAsText) {
   };
   stageRelease(10, kCanary);
   createRollout(2, "canary: {maxSurge: '<img src=x>'}", "worrying");
-  metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 70}; });
+  metrics().setUsage(ns, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 70}; });
   for (const char* kind : {"HorizontalPodAutoscaler", "Autoscaler"})
-    admin().create(autoscalerObject(kind, {.space = space, .name = "web"}, "Rollout",
+    admin().create(autoscalerObject(kind, {.ns = ns, .name = "web"}, "Rollout",
                                     "maxReplicas: 20, " + utilizationYaml("cpu", 50)));
-  admin().create(yaml("{apiVersion: v1, kind: Event, metadata: {namespace: " + space +
-                      ", name: e}, involvedObject: {name: web, namespace: " + space +
+  admin().create(yaml("{apiVersion: v1, kind: Event, metadata: {namespace: " + ns +
+                      ", name: e}, involvedObject: {name: web, namespace: " + ns +
                       "}, message: '<img src=x>', lastTimestamp: '2100-01-01T00:00:00Z'}"));
   startOperator("sidecar");
   ASSERT_TRUE(eventually([&] { return conditionReason("ScalingActive") == "ValidMetricFound"; }));
 
   const std::string list = render("", "list");
-  EXPECT_LT(list.find(space + "/worrying"), list.find(space + "/web"));
-  const std::string link = "workload?group=argoproj.io&kind=Rollout&name=web&namespace=" + space;
+  EXPECT_LT(list.find(ns + "/worrying"), list.find(ns + "/web"));
+  const std::string link = "workload?group=argoproj.io&kind=Rollout&name=web&namespace=" + ns;
   page(link);
   EXPECT_THAT(render(link, "workload"),
               AllOf(HasSubstr("<td>canary</td><td>2 of 2</td><td>2</td><td>20%</td>"),
                     HasSubstr("45% to 55%"), HasSubstr("<h2>HorizontalPodAutoscaler web</h2>"),
                     HasSubstr("&lt;img src=x&gt;"), Not(HasSubstr("<img"))));
-  EXPECT_THAT(render("policy?name=web&namespace=" + space, "form"), HasSubstr(R"(<div id="custom" hidden)"));
-  EXPECT_THAT(render("policy?name=absent&namespace=" + space, "error"), HasSubstr("not found"));
+  EXPECT_THAT(render("policy?name=web&namespace=" + ns, "form"), HasSubstr(R"(<div id="custom" hidden)"));
+  EXPECT_THAT(render("policy?name=absent&namespace=" + ns, "error"), HasSubstr("not found"));
 }
 
 TEST_F(Dashboard, CreatesEditsAndDeletesAPolicy) {
-  admin().create(deploymentObject({.space = space, .name = "web"}, 1));
+  admin().create(deploymentObject({.ns = ns, .name = "web"}, 1));
   open();
   const std::string blank = page("policy?target=web");
   EXPECT_THAT(submit(blank, {{"action", "save"}, {"kind", "Deployment"}, {"min", "20"}}).body,
@@ -185,7 +185,7 @@ TEST_F(Dashboard, CreatesEditsAndDeletesAPolicy) {
   ASSERT_EQ(submit(blank, {{"action", "save"}, {"kind", "Deployment"}, {"scaleUpTolerance", "0.05"}}).status,
             303);
 
-  const std::string link = "policy?name=web&namespace=" + space;
+  const std::string link = "policy?name=web&namespace=" + ns;
   const std::string stale = page(link);
   admin().patch(autoscalerPath(),
                 "spec: {warmUpSeconds: 30, behavior: {scaleDown: {policies: [{type: Pods, value: 1, "

@@ -23,10 +23,10 @@ TEST_P(Distribution, BlueGreenRaisesActiveAndThenPreview) {
   stageRelease(10, kBlueGreen);
   startOperator(GetParam());
   const k8s::Version before = recorder().latest();
-  plane().kubectl({"-n", space, "scale", "rollout/web", "--replicas=20"});
+  plane().kubectl({"-n", ns, "scale", "rollout/web", "--replicas=20"});
   ASSERT_TRUE(reaches({20, 20}));
   recorder().awaitQuiet();
-  EXPECT_THAT(describeResizes(recorder().resizesSince(before, space)),
+  EXPECT_THAT(describeResizes(recorder().resizesSince(before, ns)),
               ElementsAre("web 10 20", setName("stableRS") + " 10 20", setName("currentPodHash") + " 10 20"));
   EXPECT_THAT(eventMessages("Scaled"),
               Contains(::testing::StartsWith("20 replicas: scale active ReplicaSet " + setName("stableRS") +
@@ -43,14 +43,14 @@ TEST_P(Distribution, BlueGreenRaisesActiveAndThenPreview) {
 TEST_P(Distribution, BlueGreenWithNothingActiveMovesToTheLatest) {
   stageRelease(4,
                "blueGreen: {activeService: NAME-main, previewReplicaCount: 1, autoPromotionEnabled: false}");
-  admin().patch(names::services().object({.space = space, .name = "web-main"}),
+  admin().patch(names::services().object({.ns = ns, .name = "web-main"}),
                 "spec: {selector: {rollouts-pod-template-hash: null}}");
   const k8s::Version before = recorder().latest();
   scale(6);
   startOperator(GetParam());
   ASSERT_TRUE(reaches(isSidecar() ? Sizes{4, 6} : Sizes{0, 6}));
   std::map<std::string, Count> available{{setName("currentPodHash"), 1}};
-  for (const Recorder::Entry& entry : recorder().since(before, space)) {
+  for (const Recorder::Entry& entry : recorder().since(before, ns)) {
     if (!entry.isRollout) available[entry.key.name] = entry.available;
     if (entry.size < entry.sizeBefore) {
       EXPECT_GE(entry.size + available[setName("currentPodHash")], 6);
@@ -98,7 +98,7 @@ class Restraints : public ClusterTest {
     const k8s::Version before = recorder().awaitQuiet(Duration(300));
     scale(6);
     recorder().awaitQuiet();
-    EXPECT_THAT(describeResizes(recorder().since(before, space)), ElementsAre("web 3 6"));
+    EXPECT_THAT(describeResizes(recorder().since(before, ns)), ElementsAre("web 3 6"));
     release();
     EXPECT_TRUE(reaches({6, 6}));
   }
@@ -161,10 +161,10 @@ TEST_F(Restraints, ExplainReadsAClusterAndItsDumpAlikeAndNeverWrites) {
               HasSubstr("lowering is left"));
   for (const char* format : {"yaml", "json"}) {
     const std::string dump = plane().folder().write(
-        "dump", plane().kubectl({"-n", space, "get", "rollouts,rs,svc,pods,events", "-o", format}));
+        "dump", plane().kubectl({"-n", ns, "get", "rollouts,rs,svc,pods,events", "-o", format}));
     EXPECT_EQ(runRollscale({"explain", "-f", dump, "--replicas=5", "-o", "json"}).out, live.out);
   }
-  EXPECT_THAT(recorder().since(before, space), IsEmpty());
+  EXPECT_THAT(recorder().since(before, ns), IsEmpty());
   EXPECT_EQ(cli({"explain", "nothing"}).status, 2);
 }
 

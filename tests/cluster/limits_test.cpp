@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/cluster/cluster_test.h"
 #include "tests/support/test_server.h"
 

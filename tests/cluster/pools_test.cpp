@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/cluster/cluster_test.h"
 
 namespace rollscale::testing {
@@ -10,7 +10,7 @@ class Pools : public ClusterTest {
  protected:
   Count sizeIn(Client& client, const std::string& name) {
     return std::stoi(
-        at(client.get("/apis/apps/v1/namespaces/" + space + "/deployments/" + name), "/spec/replicas"));
+        at(client.get("/apis/apps/v1/namespaces/" + ns + "/deployments/" + name), "/spec/replicas"));
   }
 };
 class Federation : public Pools {};
@@ -28,8 +28,8 @@ TEST_F(Federation, LoadInOneMemberSpreadsByWeightAndAStoppedMemberIsCovered) {
   std::string users;
   for (const auto& [name, member] : {std::pair("east", &east), {"west", &west}}) {
     ControlPlane& its = member->cluster.plane;
-    its.admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + space + "}}"));
-    its.admin().create(deploymentObject({.space = space, .name = "web"}, member == &east ? 2 : 1));
+    its.admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: " + ns + "}}"));
+    its.admin().create(deploymentObject({.ns = ns, .name = "web"}, member == &east ? 2 : 1));
     contexts += fmt::format("{{name: {0}, context: {{cluster: {0}, user: {0}}}}},", name);
     clusters += fmt::format("{{name: {}, cluster: {{server: 'https://{}', certificate-authority: {}}}}},",
                             name, its.config().server.authority(), its.certificate().file);
@@ -37,20 +37,20 @@ TEST_F(Federation, LoadInOneMemberSpreadsByWeightAndAStoppedMemberIsCovered) {
                          its.folder().write("token", its.installRbac("sidecar")));
   }
   const auto setLoad = [&](MemberPlane& member, std::int64_t total) {
-    member.metrics.setUsage(space, [total](const auto&, const auto& all) {
+    member.metrics.setUsage(ns, [total](const auto&, const auto& all) {
       return MetricsApis::Usage{.cpuMilli = total / std::ssize(all)};
     });
   };
   setLoad(east, 100);
   setLoad(west, 50);
   expectsForbidden = true;  // for a moment, as the member starts again
-  startOperator("sidecar", {"--member=east=" + space, "--member=west=other," + space,
+  startOperator("sidecar", {"--member=east=" + ns, "--member=west=other," + ns,
                             "--member-kubeconfig=" +
                                 plane().folder().write(
                                     "members", fmt::format("{{contexts: [{}], clusters: [{}], users: [{}]}}",
                                                            contexts, clusters, users))});
   admin().create(autoscalerObject(
-      "Autoscaler", {.space = space, .name = "web"}, "Deployment",
+      "Autoscaler", {.ns = ns, .name = "web"}, "Deployment",
       "maxReplicas: 20, pools: [{name: east, cluster: east, weight: 2}, {name: west, cluster: west}], " +
           utilizationYaml("cpu", 50)));
   ASSERT_TRUE(eventually([&] { return conditionReason("ScalingActive") == "ValidMetricFound"; }));
@@ -73,7 +73,7 @@ TEST_F(Federation, LoadInOneMemberSpreadsByWeightAndAStoppedMemberIsCovered) {
   const auto history = [&](MemberPlane& member) {
     member.cluster.recorder.awaitQuiet();
     Sizes sizes;
-    for (const Recorder::Entry& entry : member.cluster.recorder.resizesSince(0, space))
+    for (const Recorder::Entry& entry : member.cluster.recorder.resizesSince(0, ns))
       sizes.push_back(entry.size);
     return sizes;
   };
@@ -84,9 +84,9 @@ TEST_F(Federation, LoadInOneMemberSpreadsByWeightAndAStoppedMemberIsCovered) {
 TEST_F(Pools, AnAutoscalerCanOnlyNameAMemberThatAllowsItsNamespace) {
   startOperator("sidecar", {"--member=test", "--member-kubeconfig=" + plane().kubeconfig()});
   for (const std::string name : {"test", "unknown"}) {
-    admin().create(deploymentObject({.space = space, .name = name}, 1));
+    admin().create(deploymentObject({.ns = ns, .name = name}, 1));
     admin().create(
-        autoscalerObject("Autoscaler", {.space = space, .name = name}, "Deployment",
+        autoscalerObject("Autoscaler", {.ns = ns, .name = name}, "Deployment",
                          "minReplicas: 3, maxReplicas: 5, pools: [{name: a, cluster: " + name + "}]"));
     ASSERT_TRUE(eventually([&] { return conditionReason("AbleToScale", name) == "InvalidSpec"; }));
     EXPECT_THAT(at(admin().get(autoscalerPath(name)), "/status/reason"),
@@ -96,11 +96,10 @@ TEST_F(Pools, AnAutoscalerCanOnlyNameAMemberThatAllowsItsNamespace) {
 }
 
 TEST_F(Pools, ConvertedCloudBoltConfigurationsBurstAndDrain) {
-  const Result converted =
-      runRollscale({"convert", "-n", space, "-f", sourcePath("examples/cloudbolt.json")});
+  const Result converted = runRollscale({"convert", "-n", ns, "-f", sourcePath("examples/cloudbolt.json")});
   plane().kubectl({"apply", "-f", plane().folder().write("tiers.yaml", converted.out)});
   for (const auto& [name, replicas] : {std::pair("web", 1), {"app-on-premises", 2}, {"app-cloud", 0}})
-    admin().create(deploymentObject({.space = space, .name = name}, replicas));
+    admin().create(deploymentObject({.ns = ns, .name = name}, replicas));
   const auto simulate = [&](const std::string& percent) {
     for (const char* name : {"web", "app"})
       admin().patch(autoscalerPath(name),

@@ -4,7 +4,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/cluster/cluster_test.h"
 
 namespace rollscale::testing {
@@ -49,19 +49,18 @@ TEST_F(Shipping, ThePlainManifestsAreTheCharts) {
 
 TEST_F(Shipping, AnImageOfTheBinaryAloneRunsAsTheChartRunsItAndUninstallingKeepsEverything) {
   stageRelease(2, kBlueGreen);
-  admin().patch("/api/v1/namespaces/" + space,
+  admin().patch("/api/v1/namespaces/" + ns,
                 "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}");
-  helm({"install", "scaler", sourcePath("manifests"), "-n", space, "--set",
+  helm({"install", "scaler", sourcePath("manifests"), "-n", ns, "--set",
         "singleNamespace=true,selector=!skip"});
-  const boost::json::value deployment =
-      admin().get("/apis/apps/v1/namespaces/" + space + "/deployments/scaler");
+  const boost::json::value deployment = admin().get("/apis/apps/v1/namespaces/" + ns + "/deployments/scaler");
 
   const std::string root = folder / "root";
   mustRun({sourcePath("scripts/image-root"), buildPath("rollscale"), root});
   const std::string secrets = "root/var/run/secrets/kubernetes.io/serviceaccount/";
-  folder.write(secrets + "token", plane().serviceAccountToken(space, "scaler"));
+  folder.write(secrets + "token", plane().serviceAccountToken(ns, "scaler"));
   folder.write(secrets + "ca.crt", k8s::readFile(plane().certificate().file));
-  folder.write(secrets + "namespace", space);
+  folder.write(secrets + "namespace", ns);
   // In a user namespace there is only one user to be.
   Arguments command{"chroot", root, "/usr/bin/rollscale"};
   if (k8s::readTrimmed("/proc/self/uid_map").ends_with("4294967295"))
@@ -73,15 +72,14 @@ TEST_F(Shipping, AnImageOfTheBinaryAloneRunsAsTheChartRunsItAndUninstallingKeeps
   expectToScale(command, {"KUBECONFIG=", "KUBERNETES_SERVICE_HOST=127.0.0.1",
                           "KUBERNETES_SERVICE_PORT=" + plane().config().server.port});
   EXPECT_EQ(runProgram({findProgram("kubectl"), "--kubeconfig=" + plane().kubeconfig(), "auth", "can-i",
-                        "get", "secrets", "-n", space, "--as=system:serviceaccount:" + space + ":scaler"})
+                        "get", "secrets", "-n", ns, "--as=system:serviceaccount:" + ns + ":scaler"})
                 .out,
             "no\n");
 
-  helm({"upgrade", "scaler", sourcePath("manifests"), "-n", space, "--set",
+  helm({"upgrade", "scaler", sourcePath("manifests"), "-n", ns, "--set",
         "mode=standalone,members.secretName=members,members.clusters.east={shop}"});
-  admin().create(
-      autoscalerObject("Autoscaler", {.space = space, .name = "web"}, "Rollout", "maxReplicas: 5"));
-  helm({"uninstall", "scaler", "-n", space});
+  admin().create(autoscalerObject("Autoscaler", {.ns = ns, .name = "web"}, "Rollout", "maxReplicas: 5"));
+  helm({"uninstall", "scaler", "-n", ns});
   EXPECT_EQ(sizes(), (Sizes{3, 3}));
   EXPECT_TRUE(admin().send({.path = autoscalerPath()}).ok());
 }
@@ -90,7 +88,7 @@ TEST_F(Shipping, InstalledCopiesRunAndTheHarnessCanBeUsedFromOutside) {
   stageRelease(2, kBlueGreen);
   const Arguments flags{
       "run", "--listen", "",
-      "-n",  space,      "--kubeconfig=" + plane().kubeconfigFor("{token: " + tokenFor("sidecar") + "}")};
+      "-n",  ns,         "--kubeconfig=" + plane().kubeconfigFor("{token: " + tokenFor("sidecar") + "}")};
   const auto runFrom = [&](Arguments command, const Arguments& environment = {}) {
     command.insert(command.end(), flags.begin(), flags.end());
     expectToScale(command, environment);
@@ -110,8 +108,8 @@ TEST_F(Shipping, InstalledCopiesRunAndTheHarnessCanBeUsedFromOutside) {
 }
 
 TEST_F(Shipping, TheSidecarPatchAddsAContainerThatCannotFailAProbe) {
-  folder.write("argo.yaml", boost::json::serialize(
-                                deploymentObject({.space = "argo-rollouts", .name = "argo-rollouts"}, 1)));
+  folder.write("argo.yaml",
+               boost::json::serialize(deploymentObject({.ns = "argo-rollouts", .name = "argo-rollouts"}, 1)));
   std::filesystem::copy(sourcePath("manifests/sidecar"), folder / "sidecar");
   folder.write("kustomization.yaml", "{resources: [argo.yaml], components: [sidecar]}");
   admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: argo-rollouts}}"));
@@ -161,9 +159,9 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
     std::filesystem::create_symlink(sourcePath(name), folder / name);
   std::filesystem::create_directory(folder / "build");
   std::filesystem::create_symlink(buildPath("rollscale"), folder / "build/rollscale");
-  space = "default";
-  metrics().setUsage(space, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 50}; });
-  const auto standIn = launchOperator(plane().kubeconfig(), {"--mode=standalone", "-n", space});
+  ns = "default";
+  metrics().setUsage(ns, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 50}; });
+  const auto standIn = launchOperator(plane().kubeconfig(), {"--mode=standalone", "-n", ns});
   int commands = 0;
   for (const char* page :
        {"README.md", "docs/install.md", "docs/autoscaler.md", "docs/standalone.md", "docs/explain.md",

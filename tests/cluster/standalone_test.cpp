@@ -20,7 +20,7 @@ class Releases : public ClusterTest, public ::testing::WithParamInterface<bool> 
     proxy_ = std::make_unique<FaultProxy>(plane().certificate(), plane().config());
     proxy_->tripOnWrite = GetParam();
     kubeconfig_ = plane().kubeconfigFor("{token: " + tokenFor("standalone") + "}", proxy_->url());
-    process_ = launchOperator(kubeconfig_, {"--mode=standalone", "-n", space});
+    process_ = launchOperator(kubeconfig_, {"--mode=standalone", "-n", ns});
   }
 
   ::testing::AssertionResult settles(const std::string& phase, const Sizes& wanted) {
@@ -29,7 +29,7 @@ class Releases : public ClusterTest, public ::testing::WithParamInterface<bool> 
         process_.reset();
         sleepFor(Duration(30));
         proxy_->tripped = false;
-        process_ = launchOperator(kubeconfig_, {"--mode=standalone", "-n", space});
+        process_ = launchOperator(kubeconfig_, {"--mode=standalone", "-n", ns});
         ++kills_;
       }
       return field("/status/phase") == phase &&
@@ -42,12 +42,12 @@ class Releases : public ClusterTest, public ::testing::WithParamInterface<bool> 
 
   void finish(const std::function<Count(Count)>& promised) {
     process_.reset();
-    EXPECT_TRUE(keptAvailable(recorder().since(0, space), promised));
+    EXPECT_TRUE(keptAvailable(recorder().since(0, ns), promised));
     EXPECT_EQ(kills_ > 20, GetParam()) << kills_;
   }
 
   std::string activeHash() {
-    return at(admin().get(names::services().object({.space = space, .name = "web-main"})),
+    return at(admin().get(names::services().object({.ns = ns, .name = "web-main"})),
               "/spec/selector/rollouts-pod-template-hash");
   }
 
@@ -122,25 +122,52 @@ TEST_P(Releases, Canary) {
 
 class Standalone : public ClusterTest {};
 
+TEST_F(Standalone, IsDegradedWhileItsReplicaSetOrItsPodsAreRefused) {
+  startOperator("standalone");
+  createRollout(2, kCanary);
+  ASSERT_TRUE(reachesPhase("Healthy"));
+  const auto deployWith = [&](const std::string& container) {
+    admin().patch(rolloutPath(),
+                  "spec: {template: {spec: {containers: [{name: app, image: 'app:2', " + container + "}]}}}");
+  };
+  const auto isDegradedBy = [&](const std::string& cause) {
+    return eventually([&] {
+      return field("/status/phase") == "Degraded" &&
+             field("/status/message").find(cause) != std::string::npos &&
+             field("/status/conditions/1/type") == "ReplicaFailure";
+    });
+  };
+  deployWith("resources: {requests: {cpu: 200m}, limits: {cpu: 100m}}");
+  EXPECT_TRUE(isDegradedBy("must be less than or equal to cpu limit")) << field("/status/message");
+  EXPECT_EQ(sizes(), Sizes{2});
+
+  admin().patch("/api/v1/namespaces/" + ns,
+                "metadata: {labels: {pod-security.kubernetes.io/enforce: baseline}}");
+  deployWith("securityContext: {privileged: false, capabilities: {add: [SYS_ADMIN]}}");
+  EXPECT_TRUE(isDegradedBy("violates PodSecurity")) << field("/status/message");
+  deploy("app:3");
+  EXPECT_TRUE(reachesPhase("Paused"));
+}
+
 TEST_F(Standalone, FollowsAWorkloadRefAndPrunesItsHistory) {
   startOperator("standalone");
-  admin().create(deploymentObject({.space = space, .name = "source"}, 0));
+  admin().create(deploymentObject({.ns = ns, .name = "source"}, 0));
   admin().create(
-      yaml("{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, namespace: " + space +
+      yaml("{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, namespace: " + ns +
            "}, spec: {revisionHistoryLimit: 1, workloadRef: {apiVersion: apps/v1, kind: Deployment, name: "
            "source}, strategy: {canary: {}}}}"));
   for (int revision = 1; revision <= 3; ++revision) {
-    admin().patch("/apis/apps/v1/namespaces/" + space + "/deployments/source",
+    admin().patch("/apis/apps/v1/namespaces/" + ns + "/deployments/source",
                   "spec: {template: " + podTemplateYaml("source", fmt::format("app:{}", revision)) + "}");
     ASSERT_TRUE(eventually([&] {
       return field("/metadata/annotations/rollout.argoproj.io~1revision") == std::to_string(revision);
     }));
-    plane().kubectl({"-n", space, "wait", "--for=condition=Healthy", "rollout/web"});
+    plane().kubectl({"-n", ns, "wait", "--for=condition=Healthy", "rollout/web"});
   }
   EXPECT_EQ(field("/spec/replicas"), "1");
   EXPECT_EQ(field("/status/selector"), "app=source");
   const auto ownSets = [&] {
-    return plane().kubectl({"-n", space, "get", "rs", "-l", std::string(names::kHashLabel), "-o", "name"});
+    return plane().kubectl({"-n", ns, "get", "rs", "-l", std::string(names::kHashLabel), "-o", "name"});
   };
   EXPECT_TRUE(eventually([&] { return std::ranges::count(ownSets(), '\n') == 2; })) << ownSets();
 }
@@ -204,14 +231,13 @@ TEST_F(Standalone, TheSimulatorAgreesWithARealControlPlane) {
     ASSERT_TRUE(simulated.server.handle(request, "kubectl").ok());
     clock.advance(std::chrono::seconds(10));
     const std::vector<std::string> expected = outline(std::exchange(simulatedWrites, {}));
-    eventually([&] { return outline(recorder().resizesSince(before, space)) == expected; },
+    eventually([&] { return outline(recorder().resizesSince(before, ns)) == expected; },
                std::chrono::seconds(20));
     if (request.path.find("rollouts") != std::string::npos) recorder().awaitQuiet();
-    EXPECT_EQ(outline(recorder().resizesSince(before, space)), expected) << request.body;
+    EXPECT_EQ(outline(recorder().resizesSince(before, ns)), expected) << request.body;
   };
   for (const auto& [name, strategy] : {std::pair("blue", kBlueGreen), {"canary", kCanary}}) {
-    for (const auto& object : rolloutObjects({.space = space, .name = name}, 5, strategy))
-      both(creation(object));
+    for (const auto& object : rolloutObjects({.ns = ns, .name = name}, 5, strategy)) both(creation(object));
     const std::string path = rolloutPath(name);
     for (const std::string& change : {"template: " + podTemplateYaml(name, "app:2"),
                                       std::string("replicas: 10"), std::string("replicas: 5")})

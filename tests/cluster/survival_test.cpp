@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "reconciler/names.h"
 #include "tests/cluster/cluster_test.h"
 #include "tests/cluster/fault_proxy.h"
@@ -25,8 +25,8 @@ class Survival : public ClusterTest {
   void TearDown() override {
     if (!IsSkipped() && !HasFatalFailure()) {
       recorder().awaitQuiet();
-      EXPECT_TRUE(keptAvailable(recorder().since(0, space),
-                                [](Count replicas) { return replicas - (replicas / 4); }));
+      EXPECT_TRUE(
+          keptAvailable(recorder().since(0, ns), [](Count replicas) { return replicas - (replicas / 4); }));
     }
     ClusterTest::TearDown();
   }
@@ -83,13 +83,13 @@ TEST_F(Survival, ARolloutRecreatedUnderItsNameWhileWeWereAway) {
   proxy->refusing = true;
   admin().remove(rolloutPath());
   // There is no garbage collector here, so the old Rollout's ReplicaSets stay, and must be left alone.
-  boost::json::value again = rolloutObjects({.space = space, .name = "web"}, 3, kCanary).back();
+  boost::json::value again = rolloutObjects({.ns = ns, .name = "web"}, 3, kCanary).back();
   again.at("spec").at("template") = yaml(podTemplateYaml("web", "app:3"));
   admin().create(again);
   const k8s::Version before = recorder().awaitQuiet();
   proxy->refusing = false;
   ASSERT_TRUE(reachesPhase("Healthy"));
-  EXPECT_THAT(describeResizes(recorder().resizesSince(before, space)),
+  EXPECT_THAT(describeResizes(recorder().resizesSince(before, ns)),
               ::testing::ElementsAre("web-" + field("/status/stableRS") + " 0 3"));
 }
 
@@ -167,8 +167,8 @@ TEST_F(Outage, ApiServerAndEtcdRestart) {
 
 TEST_F(Outage, HistoryIsCompactedWhileWeAreAway) {
   startBehindProxy();
-  admin().create(autoscalerObject("Autoscaler", {.space = space, .name = "web"}, "Rollout",
-                                  "maxReplicas: 50, dryRun: true"));
+  admin().create(
+      autoscalerObject("Autoscaler", {.ns = ns, .name = "web"}, "Rollout", "maxReplicas: 50, dryRun: true"));
   ASSERT_TRUE(
       eventually([&] { return !metricLine(*rollscale, "rollscale_autoscaler_current_replicas{").empty(); }));
   // Only a watch that has lasted is resumed, and so meets the 410.
@@ -176,8 +176,7 @@ TEST_F(Outage, HistoryIsCompactedWhileWeAreAway) {
   proxy->refusing = true;
   admin().remove(autoscalerPath());
   scale(20);
-  const std::string version =
-      at(admin().get(names::rollouts().collection(space)), "/metadata/resourceVersion");
+  const std::string version = at(admin().get(names::rollouts().collection(ns)), "/metadata/resourceVersion");
   mustRun({findProgram("etcdctl"), "--endpoints=" + plane().etcdUrl(), "compact", version});
   plane().stopApiServer();
   plane().startApiServer();
@@ -225,7 +224,7 @@ TEST_F(Soak, HoldsMemoryAndDescriptorsFlat) {
   const std::string minutes = k8s::environment("ROLLSCALE_SOAK_MINUTES");
   if (minutes.empty()) GTEST_SKIP() << "ROLLSCALE_SOAK_MINUTES is not set";
   constexpr int kFleet = 12;
-  metrics().setUsage(space, [](const auto&, const auto& all) {
+  metrics().setUsage(ns, [](const auto&, const auto& all) {
     return MetricsApis::Usage{.cpuMilli = 40 + (std::ssize(all) * 37 % 90)};
   });
   const Process& process = startOperator("standalone");
@@ -234,8 +233,7 @@ TEST_F(Soak, HoldsMemoryAndDescriptorsFlat) {
   for (int round = 0; std::ssize(readings) < std::stoi(minutes); ++round) {
     const std::string name = fmt::format("r{}", round);
     createRollout(2, round % 2 == 0 ? kBlueGreen : kCanary, name);
-    admin().create(
-        autoscalerObject("Autoscaler", {.space = space, .name = name}, "Rollout", "maxReplicas: 4"));
+    admin().create(autoscalerObject("Autoscaler", {.ns = ns, .name = name}, "Rollout", "maxReplicas: 4"));
     if (round >= 4) deploy("app:2", fmt::format("r{}", round - 4));
     if (round >= 6) scale(1 + (round % 4), fmt::format("r{}", round - 6));
     if (round >= 8)
@@ -243,11 +241,11 @@ TEST_F(Soak, HoldsMemoryAndDescriptorsFlat) {
                     round % 3 == 0 ? "status: {abort: true}" : "status: {promoteFull: true}");
     if (const std::string old = fmt::format("r{}", round - kFleet); round >= kFleet) {
       for (const std::string& path : {autoscalerPath(old), rolloutPath(old),
-                                      names::services().object({.space = space, .name = old + "-main"}),
-                                      names::services().object({.space = space, .name = old + "-next"})})
+                                      names::services().object({.ns = ns, .name = old + "-main"}),
+                                      names::services().object({.ns = ns, .name = old + "-next"})})
         admin().remove(path);
       for (const k8s::Resource& resource : {names::replicaSets(), names::pods()})
-        admin().remove(resource.collection(space) + "?labelSelector=app%3D" + old);
+        admin().remove(resource.collection(ns) + "?labelSelector=app%3D" + old);
     }
     sleepFor(std::chrono::seconds(2));
     if (std::chrono::steady_clock::now() - start < std::chrono::minutes(readings.size() + 1)) continue;

@@ -5,8 +5,8 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "k8sclient/files.h"
-#include "k8sclient/yaml_reader.h"
+#include "k8sclient/manifests/files.h"
+#include "k8sclient/manifests/yaml_reader.h"
 #include "tests/support/fuzz_target.h"
 
 extern "C" std::size_t LLVMFuzzerMutate(char* bytes, std::size_t size, std::size_t maxSize);

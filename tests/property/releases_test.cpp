@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 
 // Random releases under the stock HPA and under RolloutAware. docs/rollout-aware.md quotes the tables.
 namespace rollscale::testing {

@@ -2,10 +2,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "k8sclient/line_splitter.h"
-#include "k8sclient/quantity.h"
+#include "k8sclient/cache/line_splitter.h"
+#include "k8sclient/objects/quantity.h"
 #include "k8sclient/transport/response_parser.h"
-#include "reconciler/autoscaler/batching.h"
+#include "reconciler/metrics/batching.h"
 #include "tests/property/draw.h"
 
 namespace rollscale::testing {
@@ -59,7 +59,7 @@ RC_GTEST_PROP(Batches, CoverEachQueryOnce, (bool mayCross)) {
   for (PodQuery& query : queries) {
     const k8s::Labels& labels =
         pods.emplace_back(k8s::Labels{{draw(0, 5) == 0 ? "name" : "app", std::to_string(draw(0, 80))}});
-    query = {.space = std::to_string(draw(0, 40)),
+    query = {.ns = std::to_string(draw(0, 40)),
              .selector = k8s::Selector::parse(draw(0, 9) == 0 ? labels[0].first
                                                               : labels[0].first + "=" + labels[0].second)};
   }
@@ -68,7 +68,7 @@ RC_GTEST_PROP(Batches, CoverEachQueryOnce, (bool mayCross)) {
     for (const std::size_t index : batch.serves) {
       ++served[index];
       RC_ASSERT(batch.query.selector.matches(pods[index]));
-      RC_ASSERT(batch.query.space == queries[index].space || (mayCross && batch.query.space.empty()));
+      RC_ASSERT(batch.query.ns == queries[index].ns || (mayCross && batch.query.ns.empty()));
     }
   }
   RC_ASSERT(served == std::vector<int>(queries.size(), 1));

@@ -3,8 +3,8 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "k8sclient/resource.h"
-#include "k8sclient/yaml_reader.h"
+#include "k8sclient/api/resource.h"
+#include "k8sclient/manifests/yaml_reader.h"
 #include "simulator/server/route.h"
 
 namespace rollscale::testing {

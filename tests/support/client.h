@@ -8,8 +8,8 @@
 
 #include <boost/json/value.hpp>
 
-#include "k8sclient/dispatcher.h"
-#include "k8sclient/field.h"
+#include "k8sclient/api/dispatcher.h"
+#include "k8sclient/objects/field.h"
 #include "k8sclient/transport/http_api.h"
 #include "tests/support/process.h"
 

@@ -7,7 +7,7 @@
 #include <boost/tokenizer.hpp>
 #include <fmt/core.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 
 namespace rollscale::testing {
 namespace {
@@ -124,9 +124,9 @@ std::string ControlPlane::installRbac(const std::string& mode) {
   return serviceAccountToken("rollscale", "rollscale");
 }
 
-std::string ControlPlane::serviceAccountToken(const std::string& space, const std::string& name) {
+std::string ControlPlane::serviceAccountToken(const std::string& ns, const std::string& name) {
   return at(admin_->call({.method = k8s::Method::Post,
-                          .path = fmt::format("/api/v1/namespaces/{}/serviceaccounts/{}/token", space, name),
+                          .path = fmt::format("/api/v1/namespaces/{}/serviceaccounts/{}/token", ns, name),
                           .body = R"({"spec":{"expirationSeconds":7200}})"}),
             "/status/token");
 }

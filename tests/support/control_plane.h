@@ -33,7 +33,7 @@ class ControlPlane {
 
   // Applies one of the plain manifests, and returns a token of its ServiceAccount.
   std::string installRbac(const std::string& mode);
-  std::string serviceAccountToken(const std::string& space, const std::string& name);
+  std::string serviceAccountToken(const std::string& ns, const std::string& name);
   // `user` is the YAML of a kubeconfig's user.
   [[nodiscard]] std::string kubeconfigFor(const std::string& user, const std::string& server = {}) const;
 

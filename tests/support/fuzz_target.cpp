@@ -2,11 +2,14 @@
 
 #include "cli/convert/conversion.h"
 #include "cli/explain/inspection.h"
-#include "k8sclient/line_splitter.h"
-#include "k8sclient/timestamp.h"
+#include "k8sclient/cache/line_splitter.h"
+#include "k8sclient/manifests/yaml_writer.h"
+#include "k8sclient/objects/timestamp.h"
 #include "k8sclient/transport/response_parser.h"
-#include "k8sclient/yaml_writer.h"
+#include "reconciler/autoscaler/checkpoint.h"
+#include "reconciler/autoscaler/memory_format.h"
 #include "simulator/scenario/load_series.h"
+#include "tests/support/manifests.h"
 
 namespace rollscale::testing {
 namespace {
@@ -57,6 +60,46 @@ void parseAsManifest(std::string_view bytes) {
   });
 }
 
+// Whatever a checkpoint holds, a canary's steps on it stay within the bounds.
+void stepOnMemory(std::string_view bytes) {
+  AutoscalerMemory stored;
+  tolerateRefusal([&] { stored = decodeMemory(bytes); });
+  const auto record = std::make_shared<const AutoscalerRecord>(decodeAutoscaler(k8s::Field(autoscalerObject(
+      "Autoscaler", {.ns = "shop", .name = "web"}, "Rollout", "maxReplicas: 40, behavior: {}"))));
+  const Time start(std::chrono::days(20000) + std::chrono::minutes(15));
+  CheckpointState state;
+  AutoscalerMemory memory =
+      recall(*record,
+             k8s::Response{.status = 200,
+                           .body = saveRequest(*record, stored, Urgency::Background, state, start).body},
+             start)
+          .memory;
+  const autoscaling::Requests requests{.containers = {{.name = "app", .amounts = {{"cpu", 100}}}}};
+  for (Time now = start; now < start + std::chrono::minutes(1); now += autoscaling::kSyncPeriod) {
+    autoscaling::Workload workload{.replicas = 6,
+                                   .readings = {{.source = {.longestLag = autoscaling::kLongestLag}}}};
+    for (const auto& [hash, role, cpu] :
+         {std::tuple("stable", autoscaling::Revision::Role::Stable, 30),
+          std::tuple("canary", autoscaling::Revision::Role::Candidate, 200)}) {
+      workload.revisions.push_back({.hash = hash, .role = role, .trafficShare = 0.5});
+      workload.pods.push_back({.name = hash,
+                               .revision = hash,
+                               .state = {.started = Time(),
+                                         .phase = autoscaling::PodState::Phase::Running,
+                                         .ready = autoscaling::PodState::Ready::True},
+                               .requests = &requests});
+      workload.readings[0].perPod.emplace_back(autoscaling::Sample{.value = cpu, .at = now});
+    }
+    AutoscalerStep step = stepAutoscaler(
+        record, {.scales = {{.version = 1000, .replicas = 6}}, .members = {{.workload = workload}}},
+        std::move(memory), now);
+    const Count desired = step.reasoning.allocation.decision.desired;
+    if (std::holds_alternative<ApplyDecision>(step.effect) && (desired < 1 || desired > 40))
+      throw std::logic_error("a decision is out of bounds");
+    memory = decodeMemory(encodeMemory(step.memory));
+  }
+}
+
 void explainAndConvert(std::string_view bytes) {
   std::vector<k8s::Manifest> files;
   tolerateRefusal([&] { files.emplace_back("file", std::string(bytes)); });
@@ -73,10 +116,13 @@ void explainAndConvert(std::string_view bytes) {
 }  // namespace
 
 const std::map<std::string_view, FuzzTarget>& fuzzTargets() {
-  static const std::map<std::string_view, FuzzTarget> kTargets{
-      {"quantity", parseAsQuantityOrTime}, {"selector", parseAsSelector},
-      {"csv", parseAsLoadSeries},          {"watch", parseAsWatch},
-      {"manifest", parseAsManifest},       {"decoders", explainAndConvert}};
+  static const std::map<std::string_view, FuzzTarget> kTargets{{"quantity", parseAsQuantityOrTime},
+                                                               {"selector", parseAsSelector},
+                                                               {"csv", parseAsLoadSeries},
+                                                               {"watch", parseAsWatch},
+                                                               {"manifest", parseAsManifest},
+                                                               {"decoders", explainAndConvert},
+                                                               {"memory", stepOnMemory}};
   return kTargets;
 }
 

@@ -13,7 +13,7 @@ boost::json::value workloadObject(const std::string& type, const k8s::Key& key, 
   return yaml(
       fmt::format("{{{0}, metadata: {{namespace: {1}, name: {2}}}, spec: {{replicas: {3}, selector: "
                   "{{matchLabels: {{app: {2}}}}}, template: {4}, {5}}}}}",
-                  type, key.space, key.name, replicas, podTemplateYaml(key.name, "app:1"), more));
+                  type, key.ns, key.name, replicas, podTemplateYaml(key.name, "app:1"), more));
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ std::vector<boost::json::value> rolloutObjects(const k8s::Key& key, Count replic
     objects.push_back(
         yaml(fmt::format("{{apiVersion: v1, kind: Service, metadata: {{namespace: {0}, name: {1}-{2}}}, "
                          "spec: {{clusterIP: None, ports: [{{port: 80}}], selector: {{app: {1}}}}}}}",
-                         key.space, key.name, role)));
+                         key.ns, key.name, role)));
   }
   objects.push_back(
       workloadObject("apiVersion: argoproj.io/v1alpha1, kind: Rollout", key, replicas,
@@ -49,8 +49,8 @@ boost::json::value autoscalerObject(const std::string& kind, const k8s::Key& key
   return yaml(
       fmt::format("{{apiVersion: {0}, kind: {1}, metadata: {{namespace: {2}, name: {3}}}, spec: "
                   "{{scaleTargetRef: {{apiVersion: {4}, kind: {5}, name: {3}}}, {6}}}}}",
-                  kind == "Autoscaler" ? "rollscale.dev/v1alpha1" : "autoscaling/v2", kind, key.space,
-                  key.name, targetKind == "Rollout" ? "argoproj.io/v1alpha1" : "apps/v1", targetKind, spec));
+                  kind == "Autoscaler" ? "rollscale.dev/v1alpha1" : "autoscaling/v2", kind, key.ns, key.name,
+                  targetKind == "Rollout" ? "argoproj.io/v1alpha1" : "apps/v1", targetKind, spec));
 }
 
 std::string utilizationYaml(const std::string& resource, int percent) {

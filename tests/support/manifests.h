@@ -5,7 +5,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "k8sclient/object.h"
+#include "k8sclient/objects/object.h"
 #include "strategies/units.h"
 
 // The objects that the tests' scenes are made of. Each pod has one container, app, which requests 100m and

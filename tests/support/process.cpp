@@ -11,8 +11,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "k8sclient/files.h"
-#include "k8sclient/subprocess.h"
+#include "k8sclient/auth/subprocess.h"
+#include "k8sclient/manifests/files.h"
 
 namespace rollscale::testing {
 namespace {

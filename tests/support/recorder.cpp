@@ -1,5 +1,7 @@
 #include "tests/support/recorder.h"
 
+#include <deque>
+
 #include "reconciler/names.h"
 
 namespace rollscale::testing {
@@ -36,17 +38,17 @@ void Recorder::add(const k8s::Field& object, bool isRollout, bool deleted) {
                              .manager = k8s::replicasManager(object)});
 }
 
-std::vector<Recorder::Entry> Recorder::since(k8s::Version version, const std::string& space) {
+std::vector<Recorder::Entry> Recorder::since(k8s::Version version, const std::string& ns) {
   const std::scoped_lock lock(mutex_);
   std::vector<Entry> entries;
   for (auto entry = entries_.upper_bound(version); entry != entries_.end(); ++entry) {
-    if (space.empty() || entry->second.key.space == space) entries.push_back(entry->second);
+    if (ns.empty() || entry->second.key.ns == ns) entries.push_back(entry->second);
   }
   return entries;
 }
 
-std::vector<Recorder::Entry> Recorder::resizesSince(k8s::Version version, const std::string& space) {
-  std::vector<Entry> entries = since(version, space);
+std::vector<Recorder::Entry> Recorder::resizesSince(k8s::Version version, const std::string& ns) {
+  std::vector<Entry> entries = since(version, ns);
   std::erase_if(entries, [](const Entry& entry) { return entry.size == entry.sizeBefore; });
   return entries;
 }

@@ -29,8 +29,8 @@ class Recorder {
   explicit Recorder(const k8s::Config& config);
 
   // Those of a namespace, or of all, after a version.
-  std::vector<Entry> since(k8s::Version version, const std::string& space = {});
-  std::vector<Entry> resizesSince(k8s::Version version, const std::string& space = {});
+  std::vector<Entry> since(k8s::Version version, const std::string& ns = {});
+  std::vector<Entry> resizesSince(k8s::Version version, const std::string& ns = {});
   k8s::Version latest();
   // Waits until nothing has changed for a while, and returns the latest version.
   k8s::Version awaitQuiet(Duration quiet = std::chrono::seconds(1),

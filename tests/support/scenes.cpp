@@ -10,7 +10,7 @@
 namespace rollscale::testing {
 
 sim::Scenario scenarioOf(const Scene& scene) {
-  const k8s::Key key{.space = "shop", .name = "web"};
+  const k8s::Key key{.ns = "shop", .name = "web"};
   const Folder folder;
   const bool rollout = !scene.strategy.empty();
   folder.write("web.yaml",

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "k8sclient/parsed_json.h"
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/parsed_json.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "simulator/server/virtual_clock.h"
 
@@ -39,7 +39,7 @@ class StatusWriter {
 
   Client& client_;
   Duration delay_;
-  sim::TimerGroup timers_;
+  k8s::TimerGroup timers_;
   Follower follower_;
 };
 
@@ -104,10 +104,10 @@ void MetricsApis::edit(const std::function<void(sim::MetricsServer&)>& change) {
   change(metrics_);
 }
 
-void MetricsApis::setUsage(const std::string& space,
+void MetricsApis::setUsage(const std::string& ns,
                            std::function<Usage(const Pod&, const std::vector<Pod>&)> usage) {
   const std::scoped_lock lock(mutex_);
-  usage_[space] = std::move(usage);
+  usage_[ns] = std::move(usage);
 }
 
 void MetricsApis::setExternal(const std::string& metric, std::int64_t value) {
@@ -132,15 +132,15 @@ void MetricsApis::scrape(Client& client) {
       {.path = "/api/v1/pods?resourceVersion=0", .metadataOnly = true, .timeout = std::chrono::seconds(5)});
   if (!list.ok()) return;
   const k8s::ParsedJson parsed(list.body);
-  std::map<std::string, std::vector<Pod>> bySpace;
+  std::map<std::string, std::vector<Pod>> byNamespace;
   for (const k8s::Field& item : parsed["items"].items()) {
-    bySpace[item["metadata"]["namespace"].text()].push_back(
+    byNamespace[item["metadata"]["namespace"].text()].push_back(
         {.key = k8s::decodeMeta(item).key(), .labels = k8s::decodeLabels(item["metadata"]["labels"])});
   }
   std::map<k8s::Key, sim::MetricsServer::Item> samples;
-  for (const auto& [space, usageOf] : usages) {
-    for (const Pod& pod : bySpace[space]) {
-      const Usage usage = usageOf(pod, bySpace[space]);
+  for (const auto& [ns, usageOf] : usages) {
+    for (const Pod& pod : byNamespace[ns]) {
+      const Usage usage = usageOf(pod, byNamespace[ns]);
       samples[pod.key] = {
           .podLabels = pod.labels,
           .json = sim::podMetricsJson(pod.key, pod.labels, "app", usage.cpuMilli, usage.memoryBytes,

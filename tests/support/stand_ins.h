@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "k8sclient/watcher.h"
+#include "k8sclient/cache/watcher.h"
 #include "simulator/server/metrics_server.h"
 #include "tests/support/control_plane.h"
 
@@ -55,8 +55,7 @@ class MetricsApis {
 
   void edit(const std::function<void(sim::MetricsServer&)>& change);
   // Publishes a sample of each pod in a namespace, and again every second until it is replaced.
-  void setUsage(const std::string& space,
-                std::function<Usage(const Pod&, const std::vector<Pod>& all)> usage);
+  void setUsage(const std::string& ns, std::function<Usage(const Pod&, const std::vector<Pod>& all)> usage);
   void setExternal(const std::string& metric, std::int64_t value);
   // Runs before each answer, which it may replace.
   void intercept(std::function<std::optional<k8s::Response>(const sim::Route&)> interceptor);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "k8sclient/api.h"
+#include "k8sclient/api/api.h"
 #include "tests/support/process.h"
 
 namespace rollscale::testing {

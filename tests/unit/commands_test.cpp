@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/files.h"
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/manifests/files.h"
+#include "k8sclient/manifests/yaml_writer.h"
 #include "simulator/scenario/load_series.h"
 #include "tests/support/client.h"
 #include "tests/support/manifests.h"
@@ -176,7 +176,7 @@ TEST_F(Commands, AStepMaySetAWeightAndAScaleTogether) {
 }
 
 TEST_F(Commands, AnHpaOfARolloutWithoutStatusSaysWhatIsMissing) {
-  const k8s::Key key{.space = "shop", .name = "web"};
+  const k8s::Key key{.ns = "shop", .name = "web"};
   EXPECT_THAT(explainText(k8s::formatYaml(rolloutObjects(key, 2, kCanary).back()) + "---\n" +
                           k8s::formatYaml(
                               autoscalerObject("HorizontalPodAutoscaler", key, "Rollout", "maxReplicas: 5")))

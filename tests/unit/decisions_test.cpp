@@ -1,7 +1,9 @@
+#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "tests/support/client.h"
 #include "tests/support/dump.h"
 #include "tests/support/manifests.h"
 
@@ -32,6 +34,33 @@ Dump routedCanary(Count replicas, const std::string& steps, int stable, int cana
       fmt::format(
           "currentStepIndex: {}, canary: {{weights: {{stable: {{weight: {}}}, canary: {{weight: {}}}, {}}}}}",
           std::ranges::count(steps, ',') + 1, stable, canary, more));
+}
+
+TEST(Decisions, AHoldOnTheActiveReplicaSetStopsThePreviewToo) {
+  Dump dump;
+  for (const auto& object : rolloutObjects({.ns = "shop", .name = "web"}, 5, kBlueGreen)) {
+    boost::json::value edited = object;
+    if (at(object, "/metadata/name") == "web-main")
+      edited.at("spec").at("selector").as_object()["rollouts-pod-template-hash"] = "old";
+    if (at(object, "/kind") == "Rollout")
+      edited.as_object()["status"] = yaml("{stableRS: old, currentPodHash: new}");
+    const std::string text = boost::json::serialize(edited);
+    dump.add(text.substr(1, text.size() - 2));
+  }
+  for (const auto& [hash, revision, held] : {std::tuple("old", 1, true), std::tuple("new", 2, false)}) {
+    dump.add(
+        fmt::format("apiVersion: apps/v1, kind: ReplicaSet, metadata: {{namespace: shop, name: web-{0}, "
+                    "labels: {{app: web, rollouts-pod-template-hash: {0}}}, "
+                    "ownerReferences: [{{kind: Rollout, name: web, controller: true}}], annotations: "
+                    "{{rollscale.dev/hold: '{2}', "
+                    "rollout.argoproj.io/revision: '{1}', rollout.argoproj.io/desired-replicas: '2'}}}}, "
+                    "spec: {{replicas: 2, template: {3}}}",
+                    hash, revision, held, podTemplateYaml("web", held ? "app:0" : "app:1")));
+  }
+  for (const char* index : {"0", "1"}) {
+    EXPECT_EQ(dump.explain(fmt::format("/rollouts/0/replicaSets/{}/sidecarWithholds", index)),
+              "ReplicaSet web-old has the annotation rollscale.dev/hold");
+  }
 }
 
 TEST(Decisions, UnreadyPodsStopAShrinkAndUnschedulableOnesDoNot) {

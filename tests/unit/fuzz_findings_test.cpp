@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "k8sclient/files.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/support/fuzz_target.h"
 #include "tests/support/process.h"
 

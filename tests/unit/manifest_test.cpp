@@ -1,9 +1,9 @@
-#include "k8sclient/manifest.h"
+#include "k8sclient/manifests/manifest.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/yaml_writer.h"
+#include "k8sclient/manifests/yaml_writer.h"
 #include "tests/support/client.h"
 
 namespace rollscale::k8s {

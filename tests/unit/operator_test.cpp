@@ -1,69 +1,14 @@
-#include "reconciler/operator.h"
-
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include "k8sclient/timestamp.h"
-#include "simulator/world/simulated_cluster.h"
-#include "tests/support/client.h"
-#include "tests/support/manifests.h"
+#include "tests/unit/simulated_operator.h"
 
 namespace rollscale::testing {
 namespace {
 
-using namespace std::chrono_literals;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
-class SimulatedOperator : public ::testing::Test {
- protected:
-  void create(const boost::json::value& object) {
-    ASSERT_TRUE(cluster.server.handle(creation(object), "kubectl").ok());
-  }
-
-  void start(rollout::Mode mode = rollout::Mode::Sidecar) {
-    clock.advance(10min);
-    link.onArrival = [this](const k8s::Request& request) {
-      requests.push_back(fmt::format("{} {}", nameOf(request.method), request.path));
-    };
-    scrape();
-    rollscale.emplace(link, clock, Options{.mode = mode});
-    clock.advance(1s);
-  }
-
-  void scrape() {
-    for (const auto& [name, pod] : cluster.server.store.all("pods")) {
-      const std::int64_t usage = cpu + std::lround(clock.random() * 3);
-      cluster.server.metrics.pods[name] = {
-          .podLabels = pod->labels,
-          .json = sim::podMetricsJson(name, {}, "app", usage, 0, k8s::formatTime(stamp()), 1s)};
-    }
-    timers.after(15s, [this] { scrape(); });
-  }
-
-  std::string read(const std::string& plural, const std::string& pointer, const std::string& name = "web") {
-    return at(cluster.server.store.find(plural, {.space = "shop", .name = name})->value, pointer);
-  }
-  std::ptrdiff_t countRequests(const std::string& part) {
-    return std::ranges::count_if(
-        requests, [&](const std::string& each) { return each.find(part) != std::string::npos; });
-  }
-
-  k8s::Key key{.space = "shop", .name = "web"};
-  sim::VirtualClock clock{Time(std::chrono::days(20000))};
-  sim::SimulatedCluster cluster{clock, [](const sim::Stored&) { return 2s; }, true};
-  sim::Link link{cluster.server, clock, "rollscale"};
-  std::optional<Operator> rollscale;
-  sim::TimerGroup timers{clock};
-  std::vector<std::string> requests;
-  std::int64_t cpu = 78;
-  std::function<Time()> stamp = [this] { return clock.now(); };
-};
-
 TEST_F(SimulatedOperator, AQuietFleetCostsOneBatchAPeriodAndNoWrites) {
   for (int index = 0; index < 30; ++index) {
-    const k8s::Key each{.space = "shop", .name = fmt::format("web-{}", index)};
+    const k8s::Key each{.ns = "shop", .name = fmt::format("web-{}", index)};
     create(deploymentObject(each, 2));
     create(autoscalerObject("Autoscaler", each, "Deployment", "maxReplicas: 5"));
   }
@@ -140,8 +85,8 @@ TEST_F(SimulatedOperator, AbsurdSamplesInAReleaseLeaveNoTrace) {
 
 TEST_F(SimulatedOperator, IdenticalQueriesAreShared) {
   for (const char* name : {"a", "b"}) {
-    create(deploymentObject({.space = "shop", .name = name}, 1));
-    create(autoscalerObject("Autoscaler", {.space = "shop", .name = name}, "Deployment",
+    create(deploymentObject({.ns = "shop", .name = name}, 1));
+    create(autoscalerObject("Autoscaler", {.ns = "shop", .name = name}, "Deployment",
                             "maxReplicas: 5, metrics: [{type: External, external: {metric: {name: Jobs}, "
                             "target: {type: Value, value: 1}}}]"));
   }
@@ -169,8 +114,8 @@ TEST_F(SimulatedOperator, ItOnlyObservesWhileAnythingElseIsInCharge) {
     EXPECT_EQ(read("autoscalers", "/status/desiredReplicas"), "4");
     EXPECT_EQ(read("deployments", "/spec/replicas"), "2");
     cluster.patch("deployments", key, yaml("metadata: {annotations: {rollscale.dev/hold: 'true'}}"));
-    cluster.server.store.erase(
-        cluster.server.store.find(sim::pluralOf(kind), {.space = "shop", .name = name}), {});
+    cluster.server.store.erase(cluster.server.store.find(sim::pluralOf(kind), {.ns = "shop", .name = name}),
+                               {});
     clock.advance(20s);
   }
   EXPECT_EQ(read("autoscalers", "/status/conditions/3/reason"), "Held");
@@ -196,11 +141,11 @@ TEST_F(SimulatedOperator, AnHpaThatHasNotAnsweredYetIsNotDisagreedWith) {
 TEST_F(SimulatedOperator, ASlowFirstListIsNotReportedAsAFault) {
   for (const auto& object : rolloutObjects(key, 2, kCanary)) create(object);
   create(autoscalerObject("Autoscaler", key, "Rollout", "maxReplicas: 4"));
-  link.faults.latency = 7s;
+  link->faults.latency = 7s;
   start();
   clock.advance(40s);
   EXPECT_EQ(countRequests("/events"), 0);
-  link.faults.latency = 1ms;
+  link->faults.latency = 1ms;
   clock.advance(1min);
   EXPECT_EQ(read("autoscalers", "/status/conditions/1/reason"), "ValidMetricFound");
 }
@@ -210,7 +155,7 @@ TEST_F(SimulatedOperator, TwoAutoscalersOfTheSamePodsAreAmbiguous) {
     boost::json::value deployment = deploymentObject(key, 1);
     deployment.at("metadata").at("name") = name;
     create(deployment);
-    create(autoscalerObject("Autoscaler", {.space = "shop", .name = name}, "Deployment",
+    create(autoscalerObject("Autoscaler", {.ns = "shop", .name = name}, "Deployment",
                             "maxReplicas: 4, calculation: Kubernetes"));
   }
   start();
@@ -225,14 +170,14 @@ TEST_F(SimulatedOperator, PreviewWaitsWhileTheActiveWriteFails) {
   cluster.deploy(key, "next");
   start();
   cluster.controller.setRunning(false);
-  link.faults.conflictRate = 1;
+  link->faults.conflictRate = 1;
   cluster.patch("rollouts", key, yaml("spec: {replicas: 5}"));
   clock.advance(30s);
   const auto size = [&](const char* field) {
     return read("replicasets", "/spec/replicas", "web-" + read("rollouts", field));
   };
   EXPECT_EQ(size("/status/currentPodHash"), "2");
-  link.faults.conflictRate = 0;
+  link->faults.conflictRate = 0;
   requests.clear();
   clock.advance(30s);
   EXPECT_EQ(size("/status/currentPodHash"), "5");
@@ -246,10 +191,10 @@ TEST_F(SimulatedOperator, StandaloneStandsBackFromARivalEvenIfItsRepliesAreLost)
   start(rollout::Mode::Standalone);
   clock.advance(10s);
   const std::string set = "web-" + read("rollouts", "/status/stableRS");
-  link.faults.lostReplyRate = 1;
+  link->faults.lostReplyRate = 1;
   int undone = 0;
   for (int round = 0; round < 10; ++round) {
-    cluster.patch("replicasets", {.space = "shop", .name = set}, yaml("spec: {replicas: 4}"), "rival");
+    cluster.patch("replicasets", {.ns = "shop", .name = set}, yaml("spec: {replicas: 4}"), "rival");
     clock.advance(1s);
     undone += read("replicasets", "/spec/replicas", set) == "2" ? 1 : 0;
   }
@@ -269,9 +214,9 @@ TEST_F(SimulatedOperator, AfterALostReplyTheReplicaSetsAreReadAgain) {
     clock.advance(1s);
     return countRequests("replicasets?");
   };
-  link.faults.lostReplyRate = 1;
+  link->faults.lostReplyRate = 1;
   EXPECT_EQ(listsWhileScalingTo(3), 0);
-  link.faults.lostReplyRate = 0;
+  link->faults.lostReplyRate = 0;
   EXPECT_EQ(listsWhileScalingTo(4), 1);
   EXPECT_EQ(listsWhileScalingTo(5), 0);
 }
@@ -289,12 +234,93 @@ TEST_F(SimulatedOperator, ASidecarWritesOnceAndSaysToWhomItYields) {
   clock.advance(1s);
   const std::string set = "web-" + read("rollouts", "/status/stableRS");
   cluster.patch(
-      "replicasets", {.space = "shop", .name = set},
+      "replicasets", {.ns = "shop", .name = set},
       yaml("{spec: {replicas: 2}, metadata: {annotations: {rollout.argoproj.io/desired-replicas: '2'}}}"),
       "rival");
   clock.advance(1min);
   EXPECT_EQ(read("replicasets", "/spec/replicas", set), "2");
   EXPECT_THAT(events, Contains(HasSubstr("rival overwrote the size")).Times(1));
+}
+
+TEST_F(SimulatedOperator, StatusFollowsTheCauseOfAnError) {
+  create(deploymentObject(key, 2));
+  create(autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 4"));
+  std::string cause;
+  link->intercept = [&](const k8s::Request& request) {
+    return request.path.starts_with("/apis/metrics")
+               ? std::optional(k8s::Response{.status = 503, .body = cause})
+               : std::nullopt;
+  };
+  start();
+  for (const char* next : {"no endpoints", "certificate expired"}) {
+    cause = next;
+    clock.advance(20s);
+    EXPECT_THAT(read("autoscalers", "/status/conditions/1/message"), HasSubstr(cause));
+  }
+}
+
+// With 20 pods counted as just added, "1 pod in 10 minutes" would allow none.
+TEST_F(SimulatedOperator, AScaleThatCouldNotBeReadWasNotZero) {
+  create(autoscalerObject("Autoscaler", key, "Deployment",
+                          "maxReplicas: 30, dryRun: true, behavior: {scaleUp: {policies: [{type: Pods, "
+                          "value: 1, periodSeconds: 600}]}}"));
+  cpu = 160;
+  start();
+  clock.advance(20s);
+  EXPECT_EQ(read("autoscalers", "/status/conditions/0/reason"), "FailedGetScale");
+  create(deploymentObject(key, 20));
+  clock.advance(1min);
+  EXPECT_EQ(read("autoscalers", "/status/desiredReplicas"), "21");
+}
+
+TEST_F(SimulatedOperator, StandaloneIsDegradedWhileItsNewReplicaSetIsRefused) {
+  cluster.controller.setRunning(false);
+  for (const auto& object : rolloutObjects(key, 4, kCanary)) create(object);
+  start(rollout::Mode::Standalone);
+  clock.advance(10s);
+  const std::string stable = "web-" + read("rollouts", "/status/stableRS");
+  link->intercept = [](const k8s::Request& request) {
+    const bool creates = request.method == k8s::Method::Post && request.path.ends_with("/replicasets");
+    return creates ? std::optional(k8s::Response{.status = 403, .body = "exceeded quota"}) : std::nullopt;
+  };
+  cluster.deploy(key, "next");
+  cluster.patch("rollouts", key, yaml("spec: {replicas: 6}"));
+  clock.advance(1min);
+  EXPECT_EQ(read("rollouts", "/status/phase"), "Degraded");
+  EXPECT_THAT(read("rollouts", "/status/message"), HasSubstr("exceeded quota"));
+  EXPECT_EQ(read("rollouts", "/status/conditions/1/type"), "ReplicaFailure");
+  EXPECT_EQ(replicasOf("replicasets", stable), 6);
+  EXPECT_EQ(read("rollouts", "/status/availableReplicas"), "6");
+  requests.clear();
+  restart();
+  clock.advance(1min);
+  EXPECT_EQ(countRequests("/status"), 0);
+  link->intercept = nullptr;
+  clock.advance(1min);
+  EXPECT_EQ(read("rollouts", "/status/phase"), "Paused");
+  EXPECT_THAT(cluster.server.store.find("rollouts", key)->text(),
+              ::testing::Not(HasSubstr("ReplicaFailure")));
+}
+
+TEST_F(SimulatedOperator, ReplacingTheActiveServiceIsNoPromotion) {
+  cluster.controller.setRunning(false);
+  const std::vector<boost::json::value> objects = rolloutObjects(key, 3, kBlueGreen);
+  for (const auto& object : objects) create(object);
+  start(rollout::Mode::Standalone);
+  clock.advance(10s);
+  const std::string stable = read("rollouts", "/status/stableRS");
+  cluster.deploy(key, "next");
+  clock.advance(10s);
+  for (const bool paused : {false, true}) {
+    cluster.patch("rollouts", key, {{"spec", {{"paused", paused}}}});
+    requests.clear();
+    cluster.server.store.erase(cluster.server.store.find("services", {.ns = "shop", .name = "web-main"}), {});
+    create(objects[0]);
+    clock.advance(1min);
+    EXPECT_EQ(read("services", "/spec/selector/rollouts-pod-template-hash", "web-main"), stable);
+    EXPECT_EQ(read("rollouts", "/status/phase"), "Paused");
+    EXPECT_EQ(countRequests("PATCH /apis/apps/v1/namespaces/shop/replicasets"), 0);
+  }
 }
 
 }  // namespace

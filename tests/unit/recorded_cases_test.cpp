@@ -6,8 +6,8 @@
 #include <gtest/gtest.h>
 
 #include "cli/explain/inspection.h"
-#include "k8sclient/files.h"
-#include "k8sclient/timestamp.h"
+#include "k8sclient/manifests/files.h"
+#include "k8sclient/objects/timestamp.h"
 #include "reconciler/records/rollout_record.h"
 #include "strategies/rollout/sizing.h"
 #include "tests/support/client.h"

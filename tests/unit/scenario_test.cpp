@@ -87,7 +87,7 @@ TEST(Scenarios, ARollingUpdateStaysWithinSurgeAndUnavailability) {
 
 TEST(Scenarios, APolicysFiguresDoNotDependOnItsPlace) {
   const Folder folder;
-  const k8s::Key key{.space = "shop", .name = "web"};
+  const k8s::Key key{.ns = "shop", .name = "web"};
   const auto policy = [&](const std::string& resource) {
     boost::json::value object =
         autoscalerObject("Autoscaler", key, "Deployment", "maxReplicas: 2, " + utilizationYaml(resource, 80));

@@ -2,9 +2,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/base64.h"
-#include "k8sclient/files.h"
+#include "k8sclient/auth/base64.h"
+#include "k8sclient/manifests/files.h"
 #include "k8sclient/transport/listener.h"
+#include "k8sclient/transport/resolver.h"
+#include "simulator/server/virtual_clock.h"
 #include "tests/support/client.h"
 #include "tests/support/test_server.h"
 
@@ -107,6 +109,47 @@ TEST_F(Transport, AsksThePluginAgainAfterA401) {
   EXPECT_TRUE(eventually([&] { return client.send({.path = "/"}).status == 403; }));
 }
 
+TEST_F(Transport, GoesOnWithTheOldTokenWhileAPluginIsSlow) {
+  // Its tokens have always expired, and it answers only while the file exists.
+  const std::string gate = folder.write("gate", "first");
+  Client client(
+      k8s::loadConfig(kubeconfig(plugin("for _ in $(seq 600); do [ -s " + gate + R"( ] || sleep 0.1; done
+echo '{"apiVersion":"client.authentication.k8s.io/v1beta1","status":{"expirationTimestamp":"2020-01-01T00:00:00Z","token":"'$(cat )" +
+                                        gate + R"()'"}}')")),
+                      {}));
+  folder.write("gate", "");
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  EXPECT_THAT(client.send({.path = "/"}).body, HasSubstr("auth=Bearer first"));
+  folder.write("gate", "second");
+  EXPECT_TRUE(
+      eventually([&] { return client.send({.path = "/"}).body.find("Bearer second") != std::string::npos; }));
+}
+
+TEST(Resolving, ASlowLookupDelaysNeitherOtherHostsNorOneThatIsKnown) {
+  sim::VirtualClock clock{Time{}};
+  std::promise<void> gate;
+  const auto lookups = std::make_shared<std::atomic<int>>(0);
+  k8s::Resolver slow(clock, [lookups, opened = gate.get_future().share()] {
+    if (++*lookups > 1) opened.wait();
+    return k8s::Addresses{.found = {fmt::format("address {}", lookups->load())}};
+  });
+  k8s::Resolver other(clock, [] { return k8s::Addresses{.found = {"other"}}; });
+  const auto answers = [&](k8s::Resolver& resolver, const std::string& address) {
+    return eventually([&] {
+      const std::optional<k8s::Addresses> addresses = resolver.addressesFor(clock.uptime());
+      return addresses && addresses->found == std::vector{address};
+    });
+  };
+  EXPECT_TRUE(answers(slow, "address 1"));
+  clock.advance(std::chrono::minutes(1));
+  EXPECT_FALSE(slow.addressesFor(clock.uptime()));
+  clock.advance(std::chrono::milliseconds(100));
+  EXPECT_TRUE(answers(slow, "address 1"));
+  EXPECT_TRUE(answers(other, "other"));
+  gate.set_value();
+  EXPECT_TRUE(answers(slow, "address 2"));
+}
+
 TEST_F(Transport, MergesKubeconfigsWithTheFirstDefinitionWinning) {
   const std::string first = folder.write("deeper/first",
                                          "{users: [{name: a, user: {tokenFile: mine}}], contexts: [{name: a, "
@@ -148,7 +191,7 @@ TEST(Connections, ArePooledBoundedAndReplacedWhenTheServerHangsUp) {
   for (const k8s::Response& response :
        client.sendAll(std::vector<k8s::Request>(200, {.method = k8s::Method::Patch, .path = "/"})))
     EXPECT_EQ(response.status, 200);
-  EXPECT_EQ(server.connections(), 16);
+  EXPECT_EQ(server.connections(), 12);
   for (int round = 0; round < 40; ++round) EXPECT_EQ(client.send({.path = "/close"}).status, 200);
 }
 

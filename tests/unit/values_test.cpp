@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/base64.h"
-#include "k8sclient/endpoint.h"
+#include "k8sclient/api/resource.h"
+#include "k8sclient/auth/base64.h"
+#include "k8sclient/auth/endpoint.h"
 #include "k8sclient/log.h"
-#include "k8sclient/resource.h"
-#include "k8sclient/selector.h"
-#include "k8sclient/timestamp.h"
+#include "k8sclient/objects/selector.h"
+#include "k8sclient/objects/timestamp.h"
 #include "tests/support/client.h"
 
 namespace rollscale::k8s {
@@ -80,7 +80,7 @@ TEST(Selectors, PrintSortedAndRefuseTextThatWouldChangeTheirMeaning) {
 
 TEST(Paths, KeepNamesAsText) {
   const Resource pods{.apiVersion = "v1", .plural = "pods"};
-  EXPECT_EQ(withQuery(pods.object({.space = "a/b", .name = "c?d\r\n"}),
+  EXPECT_EQ(withQuery(pods.object({.ns = "a/b", .name = "c?d\r\n"}),
                       {{"labelSelector", "x=1&y"}, {"continue", ""}}),
             "/api/v1/namespaces/a%2Fb/pods/c%3Fd%0D%0A?labelSelector=x%3D1%26y");
   EXPECT_EQ(printable("a\nb\033[2J"), "a\\x0ab\\x1b[2J");

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/cache.h"
-#include "k8sclient/dispatcher.h"
-#include "k8sclient/events.h"
-#include "k8sclient/leader_election.h"
+#include "k8sclient/api/dispatcher.h"
+#include "k8sclient/api/events.h"
+#include "k8sclient/api/leader_election.h"
+#include "k8sclient/cache/cache.h"
 #include "simulator/server/link.h"
 
 namespace rollscale::k8s {
@@ -133,24 +133,33 @@ TEST_F(Watching, AnOversizedEventCausesARelist) {
   EXPECT_EQ(api.path(), "/api/v1/things?limit=100");
 }
 
-TEST(Dispatching, WaitsOutRetryAfterAndKeepsEventsBehindWrites) {
+TEST(Dispatching, WaitsOutRetryAfterWhileOthersGoAhead) {
   sim::VirtualClock clock{Time{}};
   ScriptedApi server;
   Dispatcher dispatcher(server, clock);
   int status = 0;
-  dispatcher.send({.path = "first"}, [&](const Response& response) { status = response.status; });
+  dispatcher.send({.path = "/namespaces/a/first"},
+                  [&](const Response& response) { status = response.status; });
   server.calls[0].done({.status = 429, .retryAfter = 2s});
-  EventRecorder events(dispatcher, clock, "tests");
-  events.record({});
-  dispatcher.send({.path = "metric", .lane = "other"}, [](const Response&) {});
+  dispatcher.send({.path = "/namespaces/b/second"}, [](const Response&) {});
   clock.advance(1999ms);
   ASSERT_EQ(server.calls.size(), 2);
-  EXPECT_EQ(server.path(), "metric");
   clock.advance(501ms);
-  ASSERT_EQ(server.calls.size(), 4);
-  EXPECT_THAT(server.path(), HasSubstr("events"));
-  server.calls[2].done({.status = 200});
+  ASSERT_EQ(server.calls.size(), 3);
+  EXPECT_THAT(server.path(), HasSubstr("first"));
+  server.answer(200);
   EXPECT_EQ(status, 200);
+}
+
+TEST(Dispatching, BoundsWhatIsInFlightHoweverSlowTheServer) {
+  sim::VirtualClock clock{Time{}};
+  ScriptedApi server;
+  Dispatcher dispatcher(server, clock);
+  for (int write = 0; write < 500; ++write)
+    dispatcher.send({.path = fmt::format("/namespaces/n{}/x", write)}, [](const Response&) {});
+  EXPECT_EQ(server.calls.size(), 16);
+  clock.advance(20s);
+  EXPECT_EQ(server.calls.size(), 96);
 }
 
 TEST(Dispatching, HoldsEventsUntilABurstOfWritesIsOver) {
@@ -170,16 +179,16 @@ TEST(Dispatching, ALateRequestIsEitherGivenTimeOrKnownNotToHaveLanded) {
   ScriptedApi server;
   Dispatcher dispatcher(server, clock);
   std::vector<bool> mayHaveLanded;
-  for (int write = 0; write < 18; ++write)
+  for (int write = 0; write < 14; ++write)
     dispatcher.send({.timeout = 10s},
                     [&](const Response& response) { mayHaveLanded.push_back(response.mayHaveLanded()); });
   clock.advance(9999ms);
   server.calls[0].done({});
-  EXPECT_EQ(server.calls.at(16).request.timeout, 2s);
+  EXPECT_EQ(server.calls.at(12).request.timeout, 2s);
   clock.advance(1ms);
   server.calls[1].done({});
-  EXPECT_EQ(server.calls.at(17).request.timeout, 0s);
-  server.calls[17].done({});
+  EXPECT_EQ(server.calls.at(13).request.timeout, 0s);
+  server.calls[13].done({});
   EXPECT_EQ(mayHaveLanded, (std::vector{true, true, false}));
 }
 
@@ -188,7 +197,7 @@ TEST(Leases, ALeaderThatCannotRenewStopsBeforeAnotherStarts) {
   sim::ApiServer server(clock);
   sim::Link firstLink(server, clock, "first");
   sim::Link secondLink(server, clock, "second");
-  const Key lease{.space = "n", .name = "lock"};
+  const Key lease{.ns = "n", .name = "lock"};
   const LeaderElection first(firstLink, clock, lease, "first", [] {});
   clock.advance(1s);
   LeaderElection second(secondLink, clock, lease, "second", [] {});
@@ -206,6 +215,27 @@ TEST(Leases, ALeaderThatCannotRenewStopsBeforeAnotherStarts) {
   clock.advance(1100ms);
   EXPECT_TRUE(first.leading());
   EXPECT_FALSE(second.leading());
+}
+
+TEST(Leases, DeletingTheLeaseMakesNoSecondLeader) {
+  sim::VirtualClock clock{Time{}};
+  sim::ApiServer server(clock);
+  sim::Link firstLink(server, clock, "first");
+  sim::Link secondLink(server, clock, "second");
+  const Key lease{.ns = "n", .name = "lock"};
+  const LeaderElection first(firstLink, clock, lease, "first", [] {});
+  clock.advance(1s);
+  const LeaderElection second(secondLink, clock, lease, "second", [] {});
+  for (const bool firstIsCutOff : {false, true}) {
+    clock.advance(1min);
+    firstLink.faults.unreachable = firstIsCutOff;
+    server.store.erase(server.store.find("leases", lease), {});
+    for (int tenth = 0; tenth < 200; ++tenth) {
+      clock.advance(100ms);
+      ASSERT_FALSE(first.leading() && second.leading());
+    }
+    EXPECT_EQ(second.leading(), firstIsCutOff);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "reconciler/autoscaler/checkpoint.h"
+#include "reconciler/autoscaler/status.h"
+#include "reconciler/executor.h"
+
+namespace rollscale {
+
+// The counts of an Autoscaler's last decision, for the operator's own metrics.
+struct LastDecision {
+  Count current = 0;
+  Count desired = 0;
+  std::optional<Count> otherAnswer;
+  k8s::Symbol heldBy;  // the reason of the condition that keeps the count from following the metrics
+};
+
+// What the operator keeps for one Autoscaler between passes.
+struct AutoscalerState {
+  AutoscalerMemory memory;
+  CheckpointState checkpoint;
+  bool recalled = false;  // the checkpoint has been read
+  int failedRecalls = 0;
+  std::optional<LastDecision> lastDecision;
+  Duration statusWrittenAt{};
+  std::size_t lastNotice = 0;  // a hash, so that a state that lasts is reported once
+  bool metricsAreDue = true;
+  bool statusInFlight = false;
+};
+
+struct AutoscalerContext {
+  Fleet& fleet;
+  PodClaims claims;
+  bool dryRun = false;
+  std::function<void(const Report&)> onReport;
+};
+
+// Gathers, steps, stores the checkpoint, writes each pool's scale, and reports.
+std::unique_ptr<Pass> passOver(AutoscalerPointer autoscaler, std::shared_ptr<AutoscalerState> state,
+                               AutoscalerContext& context);
+
+}  // namespace rollscale

@@ -1,0 +1,104 @@
+#include "reconciler/autoscaler/observation.h"
+
+#include "strategies/autoscaling/revisions.h"
+
+namespace rollscale {
+namespace {
+
+Rival rivalOf(const AutoscalerRecord& other) {
+  return {.kind = std::string(other.kindName()),
+          .name = other.meta.name,
+          // An HPA that has not been looked at yet reports 0.
+          .desiredReplicas = other.status.desiredReplicas > 0 ? other.status.desiredReplicas : std::nullopt};
+}
+
+bool isOlder(const AutoscalerRecord& left, const AutoscalerRecord& right) {
+  return std::tie(left.created, left.meta.name) < std::tie(right.created, right.meta.name);
+}
+
+std::optional<Rival> findRival(Fleet& fleet, const AutoscalerRecord& autoscaler, const Target& target) {
+  if (autoscaler.kind != AutoscalerRecord::Kind::Autoscaler) return std::nullopt;
+  WorkloadName local = target.name;
+  local.cluster.clear();
+  for (const auto* index :
+       {&target.site->cluster.hpasByTarget, &target.site->cluster.scaledObjectsByTarget}) {
+    if (const auto others = index->at(local); !others.empty()) return rivalOf(*others.front());
+  }
+  for (const AutoscalerRecord* other : fleet.home().cluster.autoscalersByTarget.at(target.name)) {
+    if (!other->dryRun && !other->fault && isOlder(*other, autoscaler)) return rivalOf(*other);
+  }
+  return std::nullopt;
+}
+
+ScaleObservation scaleOf(const Target& target, const std::string& rereadProblem) {
+  std::string problem = target.problem.empty() ? rereadProblem : target.problem;
+  if (problem.empty() && (target.loading || (target.scalables && !target.replicas)))
+    problem = "it has not been read yet";
+  // The manager comes from the object's metadata, and says nothing of a scale that is older than that.
+  return {.problem = std::move(problem),
+          .version = target.version,
+          .replicas = target.replicas,
+          .manager = target.scaleIsStale ? "" : target.replicasManager,
+          .held = target.held};
+}
+
+pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, const Target& target) {
+  return {.workload = {.replicas = target.replicas.value_or(1),
+                       .statusReplicas = target.statusReplicas,
+                       .revisions = target.revisions,
+                       .hasPreview = target.hasPreview,
+                       .weightsUnverified = target.weightsUnverified,
+                       .selectorProblem = target.selectorProblem,
+                       .cacheIsBehind = target.cacheIsBehind},
+          .held = target.held && autoscaler.hasPools(),
+          .simulatedCpu = autoscaler.simulatedCpu.empty() ? std::nullopt : autoscaler.simulatedCpu[pool]};
+}
+
+void addSamples(const AutoscalerRecord& autoscaler, const Target& target,
+                std::span<const AnswerPointer> answers, PodClaims* claims, autoscaling::Workload& workload) {
+  const std::vector<const PodRecord*> pods = podsOf(target, autoscaler);
+  workload.pods.reserve(pods.size());
+  for (const PodRecord* pod : pods) workload.pods.push_back(pod->model(target.revisionLabel()));
+  if (target.isDeployment()) workload.revisions = revisionsOfDeployment(target.name.name, workload.pods);
+  if (claims && !autoscaler.selectsByOwner && !autoscaler.hasPools() && !autoscaler.dryRun) {
+    workload.selectorShared = claims->claim(claimantOf(autoscaler), target, pods);
+  } else if (claims) {
+    claims->release(claimantOf(autoscaler));
+  }
+  for (std::size_t index = 0; index < answers.size(); ++index) {
+    const autoscaling::Metric& metric = autoscaler.policy.metrics[index];
+    workload.readings.push_back(
+        answers[index] ? readAnswer(*answers[index], metric, target.site->sourceOf(metric).traitsOf(metric),
+                                    autoscaler.policy, target.name.ns, target.selector, workload.pods)
+                       : autoscaling::Reading{.failure = "its pods were not known in time to ask"});
+  }
+}
+
+}  // namespace
+
+std::string claimantOf(const AutoscalerRecord& autoscaler) {
+  return fmt::format("{}/{}", autoscaler.kindName(), autoscaler.meta.key().text());
+}
+
+Observation observe(Fleet& fleet, const AutoscalerRecord& autoscaler, const std::vector<Target>& targets,
+                    const Evidence& evidence, PodClaims* claims) {
+  if (autoscaler.fault) return {.specProblem = autoscaler.fault->what()};
+  Observation observation{.hasMetrics = !evidence.answers.empty()};
+  const std::size_t metrics = autoscaler.policy.metrics.size();
+  for (std::size_t pool = 0; pool < targets.size(); ++pool) {
+    const Target& target = targets[pool];
+    if (!target.site) return {.specProblem = target.problem};
+    if (!observation.rival) observation.rival = findRival(fleet, autoscaler, target);
+    if (!observation.scales.emplace_back(scaleOf(target, evidence.problems.at(pool))).problem.empty()) {
+      observation.members.push_back({.reachable = false});
+      continue;
+    }
+    pools::Member& member = observation.members.emplace_back(memberOf(autoscaler, pool, target));
+    if (observation.hasMetrics)
+      addSamples(autoscaler, target, std::span(evidence.answers).subspan(pool * metrics, metrics), claims,
+                 member.workload);
+  }
+  return observation;
+}
+
+}  // namespace rollscale

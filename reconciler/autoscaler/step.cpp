@@ -1,0 +1,183 @@
+#include "reconciler/autoscaler/step.h"
+
+#include "reconciler/names.h"
+
+namespace rollscale {
+namespace {
+
+using Age = AutoscalerMemory::Age;
+
+class Stepper {
+ public:
+  Stepper(const AutoscalerRecord& autoscaler, Reasoning& reasoning, AutoscalerMemory& memory, Time now)
+      : autoscaler_(autoscaler),
+        policy_(autoscaler.policy),
+        reasoning_(reasoning),
+        scales_(reasoning.observation.scales),
+        members_(reasoning.observation.members),
+        memory_(memory),
+        calculation_(memory.calculation),
+        now_(now) {}
+
+  AutoscalerEffect run() {
+    const Observation& observation = reasoning_.observation;
+    if (!observation.specProblem.empty()) return refuse("InvalidSpec", observation.specProblem);
+    if (memory_.generation != autoscaler_.generation || memory_.age != Age::Live)
+      alignWithSpec(autoscaler_, memory_);
+    if (std::ranges::none_of(members_, &pools::Member::reachable))
+      return refuse("FailedGetScale", scales_[0].problem);
+    if (const auto pool = findOutdatedScale()) return RereadScale{*pool};
+
+    reasoning_.ownership = ownershipOf(autoscaler_, observation);
+    const bool acts = reasoning_.ownership.mode == Ownership::Mode::Act && !observation.dryRun;
+    catchUp(acts);
+    if (const auto write = guardAgainstResets(acts)) return RestoreScale{*write};
+    if (!observation.hasMetrics) return {};
+
+    if (reasoning_.ownership.mode != Ownership::Mode::Act || !autoscaler_.hasPools())
+      calculation_.total.reset();
+    reasoning_.bounds = effectiveBounds(policy_, autoscaler_.pools);
+    reasoning_.allocation =
+        allocate(policy_, reasoning_.bounds, autoscaler_.pools, members_, calculation_, now_);
+    return acts ? intendAllocation() : ApplyDecision();
+  }
+
+ private:
+  AutoscalerEffect refuse(std::string reason, std::string problem) {
+    reasoning_.problemReason = std::move(reason);
+    reasoning_.problem = std::move(problem);
+    return reasoning_.observation.hasMetrics ? AutoscalerEffect(ApplyDecision()) : std::monostate();
+  }
+
+  [[nodiscard]] std::optional<std::size_t> findOutdatedScale() const {
+    for (std::size_t pool = 0; pool < members_.size(); ++pool) {
+      if (members_[pool].reachable && scales_[pool].version < memory_.workloads[pool].leastVersion)
+        return pool;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Count lastKnownSize(std::size_t pool) const {
+    const std::vector<StoredStatus::Pool>& stored = autoscaler_.status.pools;
+    const auto found = std::ranges::find(stored, autoscaler_.pools[pool].name, &StoredStatus::Pool::name);
+    return calculation_.pools[pool].size.value_or(found == stored.end() ? 0 : found->desired);
+  }
+
+  // Settles writes whose replies were lost, and accounts for changes that the memory does not know of.
+  void catchUp(bool acts) {
+    Count before = 0;
+    Count found = 0;
+    bool byUs = false;
+    for (std::size_t pool = 0; pool < members_.size(); ++pool) {
+      pools::PoolMemory& known = calculation_.pools[pool];
+      Count& size = members_[pool].workload.replicas;
+      if (!members_[pool].reachable) {
+        size = lastKnownSize(pool);
+      } else if (known.intendedSize == size) {
+        confirmWrite(policy_, pool, calculation_, now_);
+      } else {
+        abandonWrite(pool, calculation_);
+        byUs |= known.size != size && scales_[pool].manager == names::kFieldManager;
+      }
+      if (members_[pool].reachable) memory_.workloads[pool].leastVersion = 0;
+      before += std::exchange(known.size, size).value_or(size);
+      found += size;
+    }
+    // Another autoscaler's changes count against our rate policies, so that a takeover is seamless.
+    if (!acts || byUs) recordScale(policy_, before, found, calculation_.history, now_);
+    if (acts && byUs && before != found) calculation_.history.lastWrite = now_;
+    // Pods that someone has added are cut like any others, by the metrics and the policies.
+    if (calculation_.total) *calculation_.total += std::max<Count>(found - before, 0);
+    if (calculation_.total && byUs) calculation_.total = std::min(*calculation_.total, found);
+    if (memory_.age != Age::Live) resume(found, before != found);
+  }
+
+  // What was running at the start is taken to be needed, unless the memory is recent and accounts for it.
+  void resume(Count found, bool changed) {
+    std::optional<Count>& total = calculation_.total;
+    if (total) *total += unexplainedSurplus(autoscaler_.pools, members_, *total);
+    if (std::exchange(memory_.age, Age::Live) == Age::Old || changed)
+      calculation_.history.recommendations.push_back(
+          {.at = now_, .replicas = autoscaler_.hasPools() ? total.value_or(found) : found});
+  }
+
+  std::optional<ScaleWrite> guardAgainstResets(bool acts) {
+    autoscaling::ResetGuard& resets = memory_.resets;
+    if (!acts || autoscaler_.hasPools()) {
+      resets = {};
+      return std::nullopt;
+    }
+    const ScaleObservation& scale = scales_[0];
+    if (scale.replicas && scale.manager == names::kFieldManager) resets.settled = scale.replicas;
+    const std::optional<Count> needed = resets.observe(policy_, scale.replicas, now_);
+    if (!scale.manager.empty() && scale.manager != names::kFieldManager) memory_.resetBy = scale.manager;
+    if (memory_.resetBy.empty()) memory_.resetBy = "another writer";
+    if (resets.isContested(now_)) reasoning_.contestedBy = memory_.resetBy;
+    return needed ? std::optional(intend(0, *needed)) : std::nullopt;
+  }
+
+  ScaleWrite intend(std::size_t pool, Count size) {
+    calculation_.pools[pool].intendedSize = size;
+    memory_.workloads[pool].leastVersion = scales_[pool].version + 1;
+    return {.pool = pool, .from = members_[pool].workload.replicas, .to = size};
+  }
+
+  ApplyDecision intendAllocation() {
+    const auto& [decision, steps] = reasoning_.allocation;
+    ApplyDecision apply;
+    for (std::size_t pool = 0; pool < steps.size(); ++pool) {
+      if (steps[pool].replicas != members_[pool].workload.replicas)
+        apply.writes.push_back(intend(pool, steps[pool].replicas));
+    }
+    const Count total = decision.notBefore ? decision.current : decision.desired;
+    if (apply.writes.empty()) {
+      calculation_.total = total == 0 ? std::nullopt : std::optional(total);
+      if (!autoscaler_.hasPools()) memory_.resets.settled = total;
+    } else {
+      calculation_.pending = {.at = now_,
+                              .from = decision.current,
+                              .to = total,
+                              .byLoad = decision.verdict == autoscaling::Verdict::Metrics ||
+                                        decision.verdict == autoscaling::Verdict::Thresholds};
+    }
+    return apply;
+  }
+
+  const AutoscalerRecord& autoscaler_;
+  const autoscaling::Policy& policy_;
+  Reasoning& reasoning_;
+  const std::vector<ScaleObservation>& scales_;
+  std::vector<pools::Member>& members_;
+  AutoscalerMemory& memory_;
+  pools::Memory& calculation_;
+  Time now_;
+};
+
+}  // namespace
+
+AutoscalerStep stepAutoscaler(const AutoscalerPointer& autoscaler, Observation observation,
+                              AutoscalerMemory memory, Time now) {
+  AutoscalerStep step{.reasoning = {.autoscaler = autoscaler, .observation = std::move(observation)},
+                      .memory = std::move(memory)};
+  step.effect = Stepper(*autoscaler, step.reasoning, step.memory, now).run();
+  return step;
+}
+
+void recordReply(const AutoscalerRecord& autoscaler, const ScaleWrite& write, const k8s::Response& reply,
+                 AutoscalerMemory& memory, Time now) {
+  pools::Memory& calculation = memory.calculation;
+  if (calculation.pending) calculation.pending->at = now;
+  if (reply.ok()) {
+    confirmWrite(autoscaler.policy, write.pool, calculation, now);
+    if (!autoscaler.hasPools()) memory.resets.settled = write.to;
+  } else if (!reply.mayHaveLanded()) {
+    abandonWrite(write.pool, calculation);
+    // After a conflict, the cache is known to be behind.
+    if (!reply.conflict()) memory.workloads[write.pool].leastVersion = 0;
+  } else if (calculation.pending) {
+    // It may land yet, so the next must keep its distance.
+    calculation.history.lastWrite = now;
+  }
+}
+
+}  // namespace rollscale

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "reconciler/autoscaler/memory.h"
+#include "reconciler/autoscaler/ownership.h"
+
+// An Autoscaler's decision, from an observation and a memory to effects. Nothing here does I/O or reads a
+// clock.
+namespace rollscale {
+
+// One decision and all that went into it.
+struct Reasoning {
+  AutoscalerPointer autoscaler;
+  std::string problem;  // why nothing could be decided
+  std::string problemReason;
+  Observation observation;
+  Ownership ownership;
+  pools::Bounds bounds;
+  pools::Allocation allocation;
+  std::string contestedBy;  // who keeps resetting the count
+};
+
+struct ScaleWrite {
+  std::size_t pool = 0;
+  Count from = 0;
+  Count to = 0;
+};
+
+// The cache does not show our last write to this pool yet.
+struct RereadScale {
+  std::size_t pool = 0;
+};
+// Puts back a count that someone has reset.
+struct RestoreScale {
+  ScaleWrite write;
+};
+// Carries out the decision, if it changes anything, and reports it.
+struct ApplyDecision {
+  std::vector<ScaleWrite> writes;
+};
+using AutoscalerEffect = std::variant<std::monostate, RereadScale, RestoreScale, ApplyDecision>;
+
+struct AutoscalerStep {
+  AutoscalerEffect effect;
+  Reasoning reasoning;  // whole only with ApplyDecision
+  AutoscalerMemory memory;
+};
+
+AutoscalerStep stepAutoscaler(const AutoscalerPointer& autoscaler, Observation observation,
+                              AutoscalerMemory memory, Time now);
+
+// Takes in the reply to one of a step's writes. One that may have landed is settled by a later step.
+void recordReply(const AutoscalerRecord& autoscaler, const ScaleWrite& write, const k8s::Response& reply,
+                 AutoscalerMemory& memory, Time now);
+
+}  // namespace rollscale

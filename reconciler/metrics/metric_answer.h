@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "k8sclient/api/api.h"
+#include "k8sclient/cache/store.h"
+#include "reconciler/records/pod_record.h"
+
+namespace rollscale {
+
+struct PodQuery {
+  std::string ns;  // empty for all namespaces
+  k8s::Selector selector;
+};
+
+struct PodSample {
+  std::string ns;
+  std::string name;
+  autoscaling::Sample sample;
+  std::vector<autoscaling::Container> containers;  // resource metrics only
+};
+
+// One reply from a metrics API, which may serve many Autoscalers.
+struct MetricAnswer {
+  // A sample of a pod that is not in our cache.
+  struct Stray {
+    PodSample sample;
+    k8s::Labels labels;
+  };
+  std::string failure;
+  bool queryRefused = false;    // the failure is the query's own fault
+  std::vector<PodSample> pods;  // by namespace and name
+  std::vector<Stray> strays;
+  autoscaling::Sample total;
+};
+using AnswerPointer = std::shared_ptr<const MetricAnswer>;
+
+PodSample decodePodSample(const k8s::Field& item, autoscaling::Source source);
+MetricAnswer decodeAnswer(const k8s::Response& response, autoscaling::Source source,
+                          const k8s::Store<PodRecord>& knownPods);
+
+// One Autoscaler's part of an answer.
+autoscaling::Reading readAnswer(const MetricAnswer& answer, const autoscaling::Metric& metric,
+                                const autoscaling::SourceTraits& source, const autoscaling::Policy& policy,
+                                const std::string& ns, const k8s::Selector& selector,
+                                const std::vector<autoscaling::Pod>& pods);
+
+}  // namespace rollscale
