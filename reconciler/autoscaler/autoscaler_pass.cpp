@@ -185,7 +185,6 @@ class AutoscalerPass final : public Pass {
     }
     if (!report_) return conflicted ? reread(*conflicted) : concludeRestore(std::move(failure));
     if (!scaled.empty()) {
-      scaledAt_ = now();
       announce(k8s::Event::Type::Normal, "SuccessfulRescale", "scaled " + scaled + ": " + report_->summary);
       report_->conditions[0] = {
           .type = "AbleToScale", .holds = true, .reason = "SucceededRescale", .message = "scaled " + scaled};
@@ -212,7 +211,10 @@ class AutoscalerPass final : public Pass {
   }
 
   Await conclude(Report& report) {
-    report.scaledAt = scaledAt_;
+    // A write may have been confirmed only later, or its status lost.
+    const std::optional<Time> landed = state_->memory.calculation.landedAt;
+    if (landed && std::chrono::floor<std::chrono::seconds>(*landed) > autoscaler_->status.lastScaleTime)
+      report.scaledAt = landed;
     if (context_.onReport) context_.onReport(report);
     state_->lastDecision = {.current = report.current.value_or(0),
                             .desired = report.desired,
@@ -300,7 +302,6 @@ class AutoscalerPass final : public Pass {
   std::vector<Target> targets_;
   std::vector<ScaleWrite> writes_;
   std::optional<Report> report_;  // absent while a reset count is being put back
-  std::optional<Time> scaledAt_;
   std::optional<Time> wakeAt_;
   std::size_t rereadPool_ = 0;
   int rereads_ = 0;

@@ -53,8 +53,11 @@ std::size_t hashFacts(const AutoscalerMemory& memory) {
 std::size_t hashTrials(const AutoscalerMemory& memory) {
   std::size_t hash = 0;
   for (const pools::PoolMemory& pool : memory.calculation.pools) {
-    for (const autoscaling::MetricMemory& metric : pool.workload.metrics)
-      boost::hash_combine(hash, std::tuple(metric.trial.hash, autoscaling::roundUp(metric.trial.provenNeed)));
+    for (const autoscaling::MetricMemory& metric : pool.workload.metrics) {
+      if (!metric.trial.hash.empty())
+        boost::hash_combine(hash,
+                            std::tuple(metric.trial.hash, autoscaling::roundUp(metric.trial.provenNeed)));
+    }
   }
   return hash;
 }
@@ -107,8 +110,8 @@ void bringBackToThePresent(AutoscalerMemory& memory, Time now) {
     for (autoscaling::ScaleEvent& each : *events) cap(each.at);
   }
   cap(calculation.steppedAt);
-  capAny(
-      {&history.lastWrite, &history.unrecordedChange, &memory.resets.restoredAt, &memory.resets.contestedAt});
+  capAny({&calculation.landedAt, &history.lastWrite, &history.unrecordedChange, &memory.resets.restoredAt,
+          &memory.resets.contestedAt});
   // The write followed the checkpoint, if it was made at all, within its timeout.
   if (calculation.pending)
     calculation.pending->at =
@@ -162,13 +165,9 @@ Recalled recall(const AutoscalerRecord& autoscaler, const std::optional<k8s::Res
 
 bool mustPrecede(const std::vector<ScaleWrite>& writes, const AutoscalerMemory& memory,
                  const CheckpointState& stored) {
-  const bool onTrial = std::ranges::any_of(memory.calculation.pools, [](const pools::PoolMemory& pool) {
-    return std::ranges::any_of(pool.workload.metrics,
-                               [](const auto& metric) { return !metric.trial.hash.empty(); });
-  });
   const bool isFirst = !stored.exists && stored.failure.empty();
   return isFirst || memory.workloads.size() > 1 || writes.at(0).to < writes.at(0).from ||
-         (onTrial && hashTrials(memory) != stored.trialsHash);
+         hashTrials(memory) != stored.trialsHash;
 }
 
 bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory,

@@ -126,6 +126,7 @@ void fields(auto& io, AutoscalerMemory& of) {
   io("history", of.calculation.history);
   io("total", of.calculation.total);
   io("pending", of.calculation.pending);
+  io("landedAt", of.calculation.landedAt);
   io("steppedAt", of.calculation.steppedAt);
   io("settled", of.resets.settled);
   io("restoredAt", of.resets.restoredAt);

@@ -85,7 +85,9 @@ class Stepper {
     }
     // Another autoscaler's changes count against our rate policies, so that a takeover is seamless.
     if (!acts || byUs) recordScale(policy_, before, found, calculation_.history, now_);
-    if (acts && byUs && before != found) calculation_.history.lastWrite = now_;
+    // Of our own, the time is not known, so the policies get no credit for it.
+    if (acts && byUs && before != found)
+      calculation_.landedAt = calculation_.history.lastWrite = calculation_.history.unrecordedChange = now_;
     // Pods that someone has added are cut like any others, by the metrics and the policies.
     if (calculation_.total) *calculation_.total += std::max<Count>(found - before, 0);
     if (calculation_.total && byUs) calculation_.total = std::min(*calculation_.total, found);

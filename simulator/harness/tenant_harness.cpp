@@ -128,8 +128,14 @@ class TenantRun {
   }
 
   void scrape() {
+    scrapedAt_ = clock_.now();
+    serveSamples();
+  }
+
+  // Samples follow the pods at once. Otherwise the HPA's arithmetic would depend on when a pass reads them.
+  void serveSamples() {
     sim::MetricsServer& metrics = cluster_.server.metrics;
-    const std::string stamp = k8s::formatTime(clock_.now());
+    const std::string stamp = k8s::formatTime(scrapedAt_);
     metrics.pods.clear();
     metrics.external.clear();
     for (std::size_t index = 0; index < script_.tenants.size(); ++index) {
@@ -140,8 +146,10 @@ class TenantRun {
             {.metric = ns, .item = {.json = sim::metricValueJson({}, ns, 1000 * load, stamp)}});
         continue;
       }
-      const Count each = kCpuTarget * load / std::max<Count>(countOf(ns), 1);
-      for (const auto& [key, pod] : cluster_.server.store.all("pods")) {
+      const sim::ObjectStore::Objects& pods = cluster_.server.store.all("pods");
+      const Count each = kCpuTarget * load /
+                         std::max<Count>(std::ranges::count(pods | std::views::keys, ns, &k8s::Key::ns), 1);
+      for (const auto& [key, pod] : pods) {
         if (key.ns == ns)
           metrics.pods[key] = {.podLabels = pod->labels,
                                .json = sim::podMetricsJson(key, {}, "app", each, 0, stamp, 1s)};
@@ -169,6 +177,7 @@ class TenantRun {
 
   void onChange(const sim::Change& change) {
     const sim::Stored& object = change.object();
+    if (object.plural == "pods") serveSamples();
     if (change.author.manager != names::kFieldManager || !object.key.ns.starts_with("team")) return;
     const bool scaled = object.plural == "deployments";
     if (object.plural == "autoscalercheckpoints") firstCheckpoints_.try_emplace(object.key, change.after);
@@ -185,7 +194,8 @@ class TenantRun {
                        change.before->fields()["spec"]["replicas"].integer().value_or(0);
     changedAt_ = clock_.now();
     // The pools of one decision are written together.
-    if (!changes.empty() && changes.back().at == changedAt_ - began_) {
+    if (script_.tenants[tenant].kind == Tenant::Kind::Pools && !changes.empty() &&
+        changedAt_ - began_ < changes.back().at + 1s) {
       changes.back().to = count;
     } else {
       changes.push_back(
@@ -252,6 +262,7 @@ class TenantRun {
   std::optional<Restart::When> killAfter_;
   std::size_t round_ = 0;
   std::size_t restarts_ = 0;
+  Time scrapedAt_;
   Time began_;
   Time changedAt_;
   Time downUntil_;

@@ -36,7 +36,9 @@ Violation checkPolicies(const Tenant& tenant, const Episode& episode) {
 Violation checkSameDecisions(const Episode& undisturbed, const Episode& episode) {
   if (!std::ranges::equal(undisturbed.changes, episode.changes, {}, &CountChange::to, &CountChange::to))
     return "it chose other counts than an undisturbed operator";
-  Duration slack = kBetweenPasses;
+  // A window can begin later by a shifted pass and by the time from the last pass to the kill. Each write can
+  // then come a pass later.
+  Duration slack = 2 * kBetweenPasses;
   for (std::size_t index = 0; index < episode.changes.size(); ++index) {
     const CountChange& change = episode.changes[index];
     slack += kBetweenPasses;

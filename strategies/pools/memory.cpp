@@ -9,7 +9,7 @@ void confirmWrite(const autoscaling::Policy& policy, std::size_t pool, Memory& m
   PoolMemory& written = memory.pools.at(pool);
   written.size = std::exchange(written.intendedSize, std::nullopt);
   written.starting = true;
-  memory.steppedAt = now;
+  memory.landedAt = memory.steppedAt = now;
   const std::optional<Rescale> rescale = std::exchange(memory.pending, std::nullopt);
   if (!rescale) return;
   memory.total = rescale->to;

@@ -31,7 +31,8 @@ struct Memory {
   std::vector<PoolMemory> pools;
   std::optional<Count> total;  // while replicas move between pools, their sizes add up to more than this
   std::optional<Rescale> pending;
-  Time steppedAt;  // thresholds: the last step, or when its pods became ready
+  std::optional<Time> landedAt;  // when the last write was known to have landed
+  Time steppedAt;                // thresholds: the last step, or when its pods became ready
 };
 
 // The write of a pool's intended size has landed.
