@@ -14,8 +14,8 @@ a{color:var(--link)}:focus-visible{outline:2px solid var(--link);outline-offset:
 .columns{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,460px),1fr));gap:0 32px}.columns>*{min-width:0}
 .scroll{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums;overflow-wrap:normal}
 th,td{text-align:left;vertical-align:top;padding:5px 14px 5px 0;border-bottom:1px solid var(--line)}
-th{font-size:.82rem;color:var(--soft);font-weight:600}td:not(:last-child){white-ns:nowrap}td:last-child:nth-child(n+3){min-width:9em}
-pre{background:var(--card);padding:12px;border-radius:6px;white-ns:pre-wrap;font-size:.84rem}pre span{display:block;padding-left:1ch;text-indent:-1ch}
+th{font-size:.82rem;color:var(--soft);font-weight:600}td:not(:last-child){white-space:nowrap}td:last-child:nth-child(n+3){min-width:9em}
+pre{background:var(--card);padding:12px;border-radius:6px;white-space:pre-wrap;font-size:.84rem}pre span{display:block;padding-left:1ch;text-indent:-1ch}
 figure{margin:12px 0}figcaption{font-weight:600}svg{width:100%;display:block}svg text{fill:var(--soft);font-size:11px}
 .grid{stroke:var(--line)}.mark{stroke:var(--soft);stroke-dasharray:2 3}.band{fill:var(--good);opacity:.14}
 .key{font-weight:400;font-size:.82rem;color:var(--soft);margin-left:12px;display:inline-block}.key svg{display:inline;width:10px;height:10px;margin-right:4px}
@@ -26,7 +26,7 @@ label{display:inline-flex;flex-direction:column;font-size:.85rem;color:var(--sof
 input,select,button{font:inherit;font-size:15px;padding:5px 9px;height:36px;max-width:100%}input[type=number]{width:7em}button{cursor:pointer}form{margin-bottom:12px}
 @media(max-width:700px){
 table,thead,tbody{display:block;font-size:.85rem;overflow-wrap:anywhere}tr{display:flex;flex-wrap:wrap;padding:4px 0;border-bottom:1px solid var(--line)}
-tr>*{flex:1;border:0;padding:1px 4px 1px 0}td:not(:last-child){white-ns:normal}th{font-size:.72rem;white-ns:nowrap}tr>:first-child{flex:1.6}tr>:last-child:nth-child(n+3){flex:100%}
+tr>*{flex:1;border:0;padding:1px 4px 1px 0}td:not(:last-child){white-space:normal}th{font-size:.72rem;white-space:nowrap}tr>:first-child{flex:1.6}tr>:last-child:nth-child(n+3){flex:100%}
 svg{overflow:visible}svg text{font-size:17px}}
 )";
 

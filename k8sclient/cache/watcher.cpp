@@ -153,6 +153,8 @@ void Watcher::onWatchEnd(const Response& response) {
 }
 
 void Watcher::retry(Resume how, const std::string& problem, Duration atLeast) {
+  if (problem.empty())
+    logInfo("watching {}: too old resource version; listing again", query_.resource.qualifiedName());
   if (!problem.empty() && problem != problem_)
     logWarning("watching {}: {}; retrying", query_.resource.qualifiedName(), problem);
   problem_ = problem;

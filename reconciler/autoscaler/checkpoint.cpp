@@ -20,6 +20,7 @@ constexpr Duration kHeartbeat = 1min;
 constexpr Duration kSlowHeartbeat = 5min;
 // More changes of proposal than this within a window are noise.
 constexpr std::size_t kMostCalmProposals = 5;
+constexpr int kLastingFailures = 5;
 // A checkpoint that cannot be written must not hold up the scale for long.
 constexpr Duration kUrgentTimeout = 2s;
 
@@ -225,6 +226,7 @@ bool recordSave(const k8s::Response& reply, CheckpointState& stored) {
   if (reply.ok() || unexpected) stored.exists = !reply.notFound();
   stored.failure.clear();
   stored.version = 0;
+  stored.failures = reply.ok() ? 0 : stored.failures + 1;
   if (reply.ok()) {
     stored.version = versionIn(reply);
     return false;
@@ -232,7 +234,7 @@ bool recordSave(const k8s::Response& reply, CheckpointState& stored) {
   stored.factsHash = stored.trialsHash = 0;
   if (reply.notFound() && !unexpected) {
     stored.failure = "the AutoscalerCheckpoint CRD is not installed";
-  } else if (!unexpected && reply.status >= 400 && reply.status < 500 && reply.status != 429) {
+  } else if (reply.status == 403 || stored.failures >= kLastingFailures) {
     stored.failure = reply.problem();
   }
   return unexpected;

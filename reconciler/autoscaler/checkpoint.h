@@ -15,7 +15,8 @@ struct CheckpointState {
   std::size_t factsHash = 0;
   std::size_t trialsHash = 0;
   Count lastProposal = 0;
-  std::string failure;  // why the last save failed
+  int failures = 0;     // in a row
+  std::string failure;  // why saves fail, once that is known not to be passing
   bool inFlight = false;
 };
 

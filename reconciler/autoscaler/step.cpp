@@ -63,24 +63,34 @@ class Stepper {
     return calculation_.pools[pool].size.value_or(found == stored.end() ? 0 : found->desired);
   }
 
-  // Settles writes whose replies were lost, and accounts for changes that the memory does not know of.
+  // A write whose reply was lost has landed if its size is there.
+  void settleWrite(std::size_t pool) {
+    if (calculation_.pools[pool].intendedSize == members_[pool].workload.replicas) {
+      confirmWrite(policy_, pool, calculation_, now_);
+    } else {
+      abandonWrite(pool, calculation_);
+    }
+    memory_.workloads[pool].leastVersion = 0;
+  }
+
+  // Accounts for changes that the memory does not know of.
   void catchUp(bool acts) {
     Count before = 0;
     Count found = 0;
+    Count growth = 0;
     bool byUs = false;
     for (std::size_t pool = 0; pool < members_.size(); ++pool) {
       pools::PoolMemory& known = calculation_.pools[pool];
       Count& size = members_[pool].workload.replicas;
-      if (!members_[pool].reachable) {
-        size = lastKnownSize(pool);
-      } else if (known.intendedSize == size) {
-        confirmWrite(policy_, pool, calculation_, now_);
+      if (members_[pool].reachable) {
+        settleWrite(pool);
+        byUs |= known.size.value_or(size) != size && scales_[pool].manager == names::kFieldManager;
+        growth += size - lastKnownSize(pool);
+        before += std::exchange(known.size, size).value_or(size);
       } else {
-        abandonWrite(pool, calculation_);
-        byUs |= known.size != size && scales_[pool].manager == names::kFieldManager;
+        size = lastKnownSize(pool);
+        before += size;
       }
-      if (members_[pool].reachable) memory_.workloads[pool].leastVersion = 0;
-      before += std::exchange(known.size, size).value_or(size);
       found += size;
     }
     // Another autoscaler's changes count against our rate policies, so that a takeover is seamless.
@@ -89,7 +99,7 @@ class Stepper {
     if (acts && byUs && before != found)
       calculation_.landedAt = calculation_.history.lastWrite = calculation_.history.unrecordedChange = now_;
     // Pods that someone has added are cut like any others, by the metrics and the policies.
-    if (calculation_.total) *calculation_.total += std::max<Count>(found - before, 0);
+    if (calculation_.total) *calculation_.total += std::max<Count>(growth, 0);
     if (calculation_.total && byUs) calculation_.total = std::min(*calculation_.total, found);
     if (memory_.age != Age::Live) resume(found, before != found);
   }

@@ -44,7 +44,7 @@ TEST_P(Distribution, BlueGreenWithNothingActiveMovesToTheLatest) {
   stageRelease(4,
                "blueGreen: {activeService: NAME-main, previewReplicaCount: 1, autoPromotionEnabled: false}");
   admin().patch(names::services().object({.ns = ns, .name = "web-main"}),
-                "spec: {selector: {rollouts-pod-template-hash: null}}");
+                "spec: {selector: {rollouts-pod-template-hash: gone}}");
   const k8s::Version before = recorder().latest();
   scale(6);
   startOperator(GetParam());
