@@ -206,7 +206,7 @@ class AutoscalerPass final : public Pass {
     announce(k8s::Event::Type::Warning, "RestoredReplicas",
              fmt::format("{} reset spec.replicas to {}; restored {}", state_->memory.resetBy, writes_[0].from,
                          writes_[0].to));
-    publishCheckpoint();
+    queueCheckpoint();
     return k8s::Done{};
   }
 
@@ -222,7 +222,8 @@ class AutoscalerPass final : public Pass {
                             .heldBy = k8s::Symbol(holdingReason(report))};
     if (const std::string& failure = state_->checkpoint.failure; !failure.empty()) {
       report.conditions.push_back(
-          {.type = "Checkpointed",
+          {.type = "CheckpointFailed",
+           .holds = true,
            .reason = "FailedSaveCheckpoint",
            .message = "a restart would forget the windows and a canary's trial: " + failure});
     }
@@ -231,22 +232,16 @@ class AutoscalerPass final : public Pass {
       announce(k8s::Event::Type::Warning, trouble->reason, trouble->message);
     if (trouble == report.conditions.end() && report.current == report.desired) state_->lastNotice = 0;
     if (!context_.dryRun) {
-      if (report.current) publishCheckpoint();
+      if (report.current) queueCheckpoint();
       publishStatus(report);
     }
     state_->metricsAreDue |= wakeAt_.has_value();
     return k8s::Done{wakeAt_};
   }
 
-  void publishCheckpoint() {
-    if (!isWorthSaving(*autoscaler_, state_->memory, state_->checkpoint, isShrinking_, now())) return;
-    state_->checkpoint.inFlight = true;
-    notices_->emplace_back(
-        Publish{saveRequest(*autoscaler_, state_->memory, Urgency::Background, state_->checkpoint, now()),
-                [state = state_](const k8s::Response& reply) {
-                  state->checkpoint.inFlight = false;
-                  recordSave(reply, state->checkpoint);
-                }});
+  void queueCheckpoint() {
+    if (isWorthSaving(*autoscaler_, state_->memory, state_->checkpoint, isShrinking_, now()))
+      context_.saveSoon(autoscaler_->meta.key());
   }
 
   void publishStatus(const Report& report) {

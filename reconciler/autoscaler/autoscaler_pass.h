@@ -31,6 +31,7 @@ struct AutoscalerContext {
   Fleet& fleet;
   PodClaims claims;
   bool dryRun = false;
+  std::function<void(const k8s::Key&)> saveSoon;
   std::function<void(const Report&)> onReport;
 };
 

@@ -7,6 +7,8 @@ namespace {
 constexpr Duration kLoadingPatience = std::chrono::seconds(12);
 // All passes must start together for their queries to be batched. The dispatcher bounds the requests.
 constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+// A checkpoint is encoded only when its turn comes, so a whole fleet's can wait in little memory.
+constexpr k8s::JobLimits kSaves{.recent = 4, .perNamespace = 4, .total = 32};
 
 }  // namespace
 
@@ -14,10 +16,15 @@ AutoscalerReconciler::AutoscalerReconciler(Fleet& fleet, Executor& executor, con
     : cluster_(fleet.home().cluster),
       executor_(executor),
       options_(options),
-      context_{.fleet = fleet, .dryRun = options.dryRun},
+      context_{.fleet = fleet,
+               .dryRun = options.dryRun,
+               .saveSoon = [this](const k8s::Key& key) { checkpoints_.add(key); }},
       queue_(cluster_.clock, "Autoscaler",
              {.recent = kUnlimited, .perNamespace = kUnlimited, .total = kUnlimited},
              [this](const k8s::Key& key, k8s::WorkQueue::Finish finish) { begin(key, std::move(finish)); }),
+      checkpoints_(
+          cluster_.clock, "AutoscalerCheckpoint", kSaves,
+          [this](const k8s::Key& key, k8s::WorkQueue::Finish finish) { save(key, std::move(finish)); }),
       pacer_(cluster_, fleet.home().resourceMetrics, options.followsScrapes, [this] { reconcileAll(); }) {
   cluster_.autoscalers.store.observe(
       [this](const auto* before, const auto* after) { onAutoscaler(before, after); });
@@ -98,6 +105,22 @@ void AutoscalerReconciler::begin(const k8s::Key& key, k8s::WorkQueue::Finish fin
   }
   entry.loadingSince.reset();
   executor_.run(passOver(autoscaler, entry.state, context_), std::move(finish));
+}
+
+void AutoscalerReconciler::save(const k8s::Key& key, k8s::WorkQueue::Finish finish) {
+  const AutoscalerPointer autoscaler = cluster_.autoscalers.store.find(key);
+  const auto entry = entries_.find(key);
+  if (!autoscaler || entry == entries_.end() || entry->second.uid != autoscaler->uid ||
+      entry->second.state->memory.age != AutoscalerMemory::Age::Live) {
+    finish(k8s::Done{});
+    return;
+  }
+  const std::shared_ptr<AutoscalerState> state = entry->second.state;
+  cluster_.api.send(
+      saveRequest(*autoscaler, state->memory, Urgency::Background, state->checkpoint, cluster_.clock.now()),
+      [state, finish = std::move(finish)](const k8s::Response& reply) {
+        finish(recordSave(reply, state->checkpoint) ? k8s::Outcome(k8s::Retry{}) : k8s::Done{});
+      });
 }
 
 }  // namespace rollscale

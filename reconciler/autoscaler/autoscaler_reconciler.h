@@ -33,6 +33,7 @@ class AutoscalerReconciler {
   void reconcileAll();
   void runSoon(const k8s::Key& key);
   void begin(const k8s::Key& key, k8s::WorkQueue::Finish finish);
+  void save(const k8s::Key& key, k8s::WorkQueue::Finish finish);
 
   Cluster& cluster_;
   Executor& executor_;
@@ -40,6 +41,7 @@ class AutoscalerReconciler {
   AutoscalerContext context_;
   std::map<k8s::Key, Entry> entries_;
   k8s::WorkQueue queue_;
+  k8s::WorkQueue checkpoints_;
   Pacer pacer_;
 };
 

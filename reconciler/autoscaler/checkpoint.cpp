@@ -174,7 +174,7 @@ bool mustPrecede(const std::vector<ScaleWrite>& writes, const AutoscalerMemory& 
 bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory,
                    const CheckpointState& stored, bool isShrinking, Time now) {
   const Duration age = now - stored.savedAt;
-  if (stored.inFlight || memory.age != AutoscalerMemory::Age::Live) return false;
+  if (memory.age != AutoscalerMemory::Age::Live) return false;
   if (!stored.failure.empty()) return age >= kHeartbeat;
   const Count proposal = lastProposal(autoscaler, memory);
   if (hashFacts(memory) != stored.factsHash || hashTrials(memory) != stored.trialsHash ||
@@ -218,6 +218,7 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
                                                          {"checksum", checksumOf(text)},
                                                          {"memory", text}})};
   if (urgency == Urgency::BeforeWrites) request.timeout = kUrgentTimeout;
+  if (urgency == Urgency::Background) request.lane = k8s::kBackgroundLane;
   return request;
 }
 

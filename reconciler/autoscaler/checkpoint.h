@@ -17,7 +17,6 @@ struct CheckpointState {
   Count lastProposal = 0;
   int failures = 0;     // in a row
   std::string failure;  // why saves fail, once that is known not to be passing
-  bool inFlight = false;
 };
 
 struct Recalled {

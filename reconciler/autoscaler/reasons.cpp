@@ -177,7 +177,8 @@ void appendOwnConditions(const Reasoning& reasoning, std::vector<AutoscalerCondi
 bool isTrouble(const AutoscalerCondition& condition) {
   const std::string& type = condition.type;
   if (condition.holds)
-    return type == "RevisionUnresponsive" || type == "Contested" || type == "PoolUnreachable";
+    return type == "RevisionUnresponsive" || type == "Contested" || type == "PoolUnreachable" ||
+           type == "CheckpointFailed";
   return type != "ScalingLimited" && condition.reason != "ScalingDisabled";
 }
 
