@@ -79,7 +79,6 @@ TEST_F(Restarts, ABrokenCanaryStaysAtTwiceTheNeed) {
   startBrokenCanary();
   killEvery25Seconds(20min);
   EXPECT_EQ(replicasOf("rollouts"), 6);
-  puts(storedMemory().c_str());
   EXPECT_THAT(cluster.server.store.find("autoscalers", key)->text(), HasSubstr("MorePodsDoNotHelp"));
 }
 
