@@ -11,6 +11,8 @@ constexpr JobLimits kUrgentLimits{.recent = 16, .perNamespace = 12, .total = 96}
 constexpr JobLimits kOtherLimits{.recent = 6, .perNamespace = 12, .total = 48};
 // This many urgent requests at once are a burst, in which the server has no time to spare.
 constexpr std::size_t kBurst = 4;
+// Even then background work trickles through, because the burst may be one namespace's alone.
+constexpr Duration kTrickle{100};
 // Cutting a request short costs its connection, and leaves a write's outcome unknown.
 constexpr Duration kLeastFlightTime = std::chrono::seconds(2);
 constexpr int kMaxAttempts = 10;
@@ -46,13 +48,15 @@ std::size_t Dispatcher::waiting() const {
 
 bool Dispatcher::isHeldBack(const std::string& lane) const {
   const auto urgent = lanes_.find(kUrgentLane);
-  return lane == kBackgroundLane && urgent != lanes_.end() && urgent->second.hasRecent(kBurst);
+  return lane == kBackgroundLane && urgent != lanes_.end() && urgent->second.hasRecent(kBurst) &&
+         clock_.uptime() < backgroundStartedAt_ + kTrickle;
 }
 
 void Dispatcher::pump(const std::string& lane) {
   const auto found = lanes_.find(lane);
   if (found == lanes_.end()) return;
   while (auto next = isHeldBack(lane) ? std::nullopt : found->second.start()) {
+    if (lane == kBackgroundLane) backgroundStartedAt_ = clock_.uptime();
     auto& [ticket, job] = *next;
     if (lane != kUrgentLane) job.deadline = clock_.uptime() + job.request.timeout;
     attempt(std::move(ticket), std::move(job));

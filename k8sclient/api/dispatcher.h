@@ -38,6 +38,7 @@ class Dispatcher final : public Api {
   std::map<std::string, FairQueue<Job>, std::less<>> lanes_;
   TimerGroup retries_;
   Handle recheck_;
+  Duration backgroundStartedAt_{};
 };
 
 }  // namespace rollscale::k8s

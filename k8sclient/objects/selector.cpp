@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -32,6 +33,16 @@ bool isLabelName(std::string_view text) {
   const auto isAlphanumeric = [](char each) { return std::isalnum(static_cast<unsigned char>(each)) != 0; };
   return !text.empty() && text.size() <= kLongest && isAlphanumeric(text.front()) &&
          isAlphanumeric(text.back()) && text.find('/') == std::string_view::npos;
+}
+
+bool isDnsName(const std::string& text) {
+  constexpr std::size_t kLongest = 253;
+  std::vector<std::string> parts;
+  boost::split(parts, text, boost::is_any_of("."));
+  return text.size() <= kLongest && std::ranges::all_of(parts, [](const std::string& part) {
+           return !part.empty() && part.front() != '-' && part.back() != '-' &&
+                  boost::all(part, boost::is_lower() || boost::is_digit() || boost::is_any_of("-"));
+         });
 }
 
 class SelectorParser {
@@ -161,7 +172,8 @@ bool Selector::matches(const Labels& labels) const {
 
 std::string Selector::problem() const {
   for (const auto& [key, test, values] : requirements_) {
-    if (!isLabelName(std::string_view(key).substr(key.find('/') + 1)))
+    const std::size_t name = key.find('/') + 1;
+    if (!isLabelName(key.substr(name)) || (name > 0 && !isDnsName(key.substr(0, name - 1))))
       return fmt::format("the selector's \"{}\" is not a valid label name", key);
     for (const std::string& value : values) {
       if (!value.empty() && !isLabelName(value))

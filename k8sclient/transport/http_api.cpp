@@ -98,7 +98,7 @@ class HttpApi::Pool {
       return;
     }
     renewCredentials();
-    if (refused_ && renewal_.valid()) {
+    if (call->repeated && refused_ && renewal_.valid()) {
       later(call, kBackgroundPoll, [this](const auto& waiting) { start(waiting); });
       return;
     }

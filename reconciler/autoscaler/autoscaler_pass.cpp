@@ -88,8 +88,8 @@ class AutoscalerPass final : public Pass {
         return retry("cannot read its checkpoint: " + reply->problem());
       Recalled recalled = recall(*autoscaler_, reply, now());
       if (!recalled.problem.empty())
-        announce(k8s::Event::Type::Warning, "DamagedCheckpoint",
-                 "its checkpoint is replaced, because " + recalled.problem);
+        announce(k8s::Event::Type::Warning, "UnusableCheckpoint",
+                 "it starts without its checkpoint, because " + recalled.problem);
       state_->memory = std::move(recalled.memory);
       state_->recalled = true;
       state_->checkpoint = std::move(recalled.checkpoint);

@@ -141,6 +141,7 @@ void decodeCheckpoint(const AutoscalerRecord& autoscaler, const k8s::Field& obje
   const Time savedAt = object["savedAt"].required().time().value_or(Time());
   recalled.memory = decodeMemory(text);
   if (std::chrono::abs(now - savedAt) < 2 * kHeartbeat) recalled.memory.age = AutoscalerMemory::Age::Recent;
+  recalled.checkpoint.isOld = recalled.memory.age == AutoscalerMemory::Age::Old;
   bringBackToThePresent(recalled.memory, now);
   noteStored(autoscaler, recalled.memory, std::min(savedAt, now), recalled.checkpoint);
 }
@@ -151,6 +152,7 @@ Recalled recall(const AutoscalerRecord& autoscaler, const std::optional<k8s::Res
   Recalled recalled{.checkpoint = {.exists = reply && reply->ok()}};
   if (!reply) return recalled;
   try {
+    if (!reply->ok() && !reply->notFound()) throw k8s::InputError("it cannot be read: " + reply->problem());
     if (reply->ok()) decodeCheckpoint(autoscaler, k8s::ParsedJson(reply->body).root(), now, recalled);
   } catch (const k8s::InputError& error) {
     recalled.problem = error.what();
@@ -168,7 +170,7 @@ bool mustPrecede(const std::vector<ScaleWrite>& writes, const AutoscalerMemory& 
                  const CheckpointState& stored) {
   const bool isFirst = !stored.exists && stored.failure.empty();
   return isFirst || memory.workloads.size() > 1 || writes.at(0).to < writes.at(0).from ||
-         hashTrials(memory) != stored.trialsHash;
+         hashTrials(memory) != (stored.isSaving ? 0 : stored.trialsHash);
 }
 
 bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory,
@@ -183,6 +185,8 @@ bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& m
   if (std::ranges::any_of(memory.calculation.pools,
                           [&](const auto& pool) { return hasNewEstimate(pool.workload, age, now); }))
     return true;
+  // Otherwise each restart would begin the window again.
+  if (stored.isOld && isShrinking) return true;
   // A stored proposal that is too high only makes a restart cautious, so noisy ones must first last a while.
   const auto& proposals = memory.calculation.history.recommendations;
   if (proposals.size() <= kMostCalmProposals && proposal < stored.lastProposal) return true;
@@ -206,6 +210,8 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
   if (urgency == Urgency::Background && stored.version != 0)
     metadata["resourceVersion"] = std::to_string(stored.version);
   noteStored(autoscaler, memory, now, stored);
+  stored.isOld = false;
+  stored.isSaving = true;
   k8s::Request request{
       .method = stored.exists ? k8s::Method::Patch : k8s::Method::Post,
       .path = stored.exists ? names::checkpoints().object(autoscaler.meta.key())
@@ -225,6 +231,7 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
 bool recordSave(const k8s::Response& reply, CheckpointState& stored) {
   const bool unexpected = reply.conflict() || (reply.notFound() && stored.exists);
   if (reply.ok() || unexpected) stored.exists = !reply.notFound();
+  stored.isSaving = false;
   stored.failure.clear();
   stored.version = 0;
   stored.failures = reply.ok() ? 0 : stored.failures + 1;

@@ -15,8 +15,10 @@ struct CheckpointState {
   std::size_t factsHash = 0;
   std::size_t trialsHash = 0;
   Count lastProposal = 0;
-  int failures = 0;     // in a row
-  std::string failure;  // why saves fail, once that is known not to be passing
+  bool isOld = false;     // as it was recalled
+  bool isSaving = false;  // the hashes are of a save that has not been confirmed
+  int failures = 0;       // in a row
+  std::string failure;    // why saves fail, once that is known not to be passing
 };
 
 struct Recalled {

@@ -57,10 +57,13 @@ void alignWithSpec(const AutoscalerRecord& autoscaler, AutoscalerMemory& memory)
         std::move(memory.calculation.pools.at(static_cast<std::size_t>(same - memory.workloads.begin())));
     pools[index].workload.metrics = realigned(pools[index].workload.metrics, memory.metrics, metrics);
   }
+  if (std::ranges::none_of(pools, [](const pools::PoolMemory& pool) { return pool.size.has_value(); }))
+    memory.calculation.history.recommendations.clear();
   if (!samePools) {
     memory.calculation.total.reset();
     memory.calculation.pending.reset();
     memory.resets = {};
+    memory.age = AutoscalerMemory::Age::Old;
   }
   memory.generation = autoscaler.generation;
   memory.workloads = std::move(workloads);

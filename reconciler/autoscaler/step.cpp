@@ -99,7 +99,8 @@ class Stepper {
     if (acts && byUs && before != found)
       calculation_.landedAt = calculation_.history.lastWrite = calculation_.history.unrecordedChange = now_;
     // Pods that someone has added are cut like any others, by the metrics and the policies.
-    if (calculation_.total) *calculation_.total += std::max<Count>(growth, 0);
+    if (std::optional<Count>& total = calculation_.total; total && growth > 0)
+      total = std::clamp(found, *total, *total + growth);
     if (calculation_.total && byUs) calculation_.total = std::min(*calculation_.total, found);
     if (memory_.age != Age::Live) resume(found, before != found);
   }
@@ -107,6 +108,11 @@ class Stepper {
   // What was running at the start is taken to be needed, unless the memory is recent and accounts for it.
   void resume(Count found, bool changed) {
     std::optional<Count>& total = calculation_.total;
+    // A count that someone set during an outage of any length is not put back.
+    if (memory_.age == Age::Old && changed) {
+      total.reset();
+      memory_.resets = {};
+    }
     if (total) *total += unexplainedSurplus(autoscaler_.pools, members_, *total);
     if (std::exchange(memory_.age, Age::Live) == Age::Old || changed)
       calculation_.history.recommendations.push_back(

@@ -197,7 +197,11 @@ class RolloutPass final : public Pass {
   Await onFailure(const Write& write, const k8s::Response& reply) {
     state_.cacheInDoubt |= reply.mayHaveLanded();
     if (reply.conflict() || reply.notFound()) return conclude(k8s::Retry{});
-    const std::string problem = "cannot " + write.description + ": " + reply.problem();
+    const std::string attempt = fmt::format("{}: HTTP {}", write.description, reply.status);
+    if (const Duration now = cluster_.clock.uptime();
+        state_.failure.write != attempt || now >= state_.failure.until)
+      state_.failure = {.write = attempt, .cause = reply.problem(), .until = now + std::chrono::minutes(1)};
+    const std::string problem = "cannot " + write.description + ": " + state_.failure.cause;
     if (reply.status != 0 && isNews(problem)) announce(k8s::Event::Type::Warning, "FailedWrite", problem);
     const bool creating = write.kind == Write::Kind::Create;
     if (step_.plan.progress && isRefusal(reply) && (creating || write.kind == Write::Kind::Resize)) {

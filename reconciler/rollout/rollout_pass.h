@@ -10,6 +10,11 @@ struct RolloutState {
   WriteLedger ledger;
   std::string lastNotice;  // so that a state that lasts is reported once
   std::optional<Duration> scaledAt;
+  struct Failure {
+    std::string write;
+    std::string cause;
+    Duration until{};
+  } failure;                  // a cause can be worded anew each time, so the first wording stands for a while
   bool cacheInDoubt = false;  // a write may have landed that it does not show
   bool statusInFlight = false;
   bool yielded = false;

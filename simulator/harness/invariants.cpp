@@ -59,6 +59,8 @@ Violation checkServiceMove(const rollout::Snapshot& world, const std::string& se
                            const std::string& hash) {
   if (!blueGreenOf(world) || service != world.spec.servingService) return std::nullopt;
   const rollout::ReplicaSet* to = findByHash(world, hash);
+  const bool restored = to && to == stableSet(world) && world.serving.hash.empty();
+  if (restored && 2 * lastingAvailable(*to) > replicasOf(world)) return std::nullopt;
   if (!to || lastingAvailable(*to) < replicasOf(world))
     return "the active Service moved to a ReplicaSet that is not fully available";
   const rollout::Status& status = world.status;

@@ -229,6 +229,11 @@ class TenantRun {
   }
 
   void kill() {
+    // A busy neighbour can part two pools' writes, and half a decision has nothing to be compared with.
+    if (script_.neighbour == TenantScript::Neighbour::SlowWebhook && clock_.now() < changedAt_ + 500ms) {
+      timers_.after(500ms, [this] { kill(); });
+      return;
+    }
     operator_.reset();
     link_.reset();
     // A write that neither a checkpoint nor status has recorded cannot be known of.

@@ -35,7 +35,7 @@ class Progression {
 
   Progress run() && {
     if (!specProblem(snapshot_).empty()) return std::move(result_);
-    if (const ReplicaSet* stable = stableBehindNewService(); stable && canServeAll(*stable)) {
+    if (const ReplicaSet* stable = stableBehindNewService(); stable && mayReturnTo(*stable)) {
       move(snapshot_.spec.servingService, snapshot_.serving, *stable);
       return std::move(result_);
     }
@@ -57,6 +57,12 @@ class Progression {
   [[nodiscard]] bool canServeAll(const ReplicaSet& set) const {
     const Sizing* sizing = findSizing(sizings_, &set);
     return isWholeAt(set, replicasOf(snapshot_)) && sizing && sizing->next >= set.size;
+  }
+
+  // Being a few pods short is better than serving a preview that nobody has approved.
+  [[nodiscard]] bool mayReturnTo(const ReplicaSet& stable) const {
+    return canServeAll(stable) ||
+           (!isPromoted(status_) && 2 * lastingAvailable(stable) > replicasOf(snapshot_));
   }
 
   // An active Service that has been replaced selects every pod, a preview's too. That is no promotion.

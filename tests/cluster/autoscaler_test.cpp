@@ -68,9 +68,10 @@ TEST_F(Autoscaling, AWindowAndARatePolicyOutlastRestarts) {
 }
 
 TEST_F(Autoscaling, TheApiServerAgreesWhichSelectorsAreInvalid) {
-  for (const std::string& text : std::vector<std::string>{
-           "app=feature/login", "app=-x", "app=x.", "app=" + std::string(64, 'x'),
-           "app=" + std::string(63, 'x'), "app=", "a.io/b in (c_d,e.f)", "a/b/c", "a.io/", "_a=b"}) {
+  for (const std::string& text :
+       std::vector<std::string>{"app=feature/login", "app=-x", "app=x.", "app=" + std::string(64, 'x'),
+                                "app=" + std::string(63, 'x'), "app=", "a.io/b in (c_d,e.f)", "a/b/c",
+                                "a.io/", "_a=b", "Team_A/app", "a..b/c", "a-1.b/c"}) {
     const k8s::Response reply =
         admin().send({.path = k8s::withQuery(names::pods().collection(ns), {{"labelSelector", text}})});
     EXPECT_EQ(reply.status, k8s::Selector::parse(text).problem().empty() ? 200 : 400) << text;

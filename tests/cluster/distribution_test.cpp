@@ -92,7 +92,7 @@ TEST_P(Distribution, PausedOrInvalidStopsProgressButNotCapacity) {
   EXPECT_EQ(field("/status/currentStepIndex"), "1");
 }
 
-class Restraints : public ClusterTest {
+class Scope : public ClusterTest {
  protected:
   void expectNoWriteUntil(const std::function<void()>& release) {
     const k8s::Version before = recorder().awaitQuiet(Duration(300));
@@ -104,7 +104,7 @@ class Restraints : public ClusterTest {
   }
 };
 
-TEST_F(Restraints, ADryRunOnlyLogs) {
+TEST_F(Scope, ADryRunOnlyLogs) {
   stageRelease(3, kBlueGreen);
   const Process& dry = startOperator("standalone", {"--dry-run"});
   expectNoWriteUntil([&] {
@@ -114,13 +114,13 @@ TEST_F(Restraints, ADryRunOnlyLogs) {
   });
 }
 
-TEST_F(Restraints, TheSelectorChoosesRollouts) {
+TEST_F(Scope, TheSelectorChoosesRollouts) {
   stageRelease(3, kBlueGreen);
   startOperator("standalone", {"--selector=team in (a,b)"});
   expectNoWriteUntil([&] { admin().patch(rolloutPath(), "metadata: {labels: {team: b}}"); });
 }
 
-TEST_F(Restraints, TheHoldAnnotationIsABrake) {
+TEST_F(Scope, TheHoldAnnotationIsABrake) {
   stageRelease(3, kBlueGreen);
   startOperator("standalone");
   admin().patch(rolloutPath(), "metadata: {annotations: {rollscale.dev/hold: 'true'}}");
@@ -128,7 +128,7 @@ TEST_F(Restraints, TheHoldAnnotationIsABrake) {
       [&] { admin().patch(rolloutPath(), "metadata: {annotations: {rollscale.dev/hold: null}}"); });
 }
 
-TEST_F(Restraints, AnotherInstancesRolloutIsLeftToIt) {
+TEST_F(Scope, AnotherInstancesRolloutIsLeftToIt) {
   stageRelease(3, kBlueGreen);
   admin().patch(rolloutPath(),
                 "metadata: {labels: {argo-rollouts.argoproj.io/controller-instance-id: blue}}");
@@ -136,7 +136,7 @@ TEST_F(Restraints, AnotherInstancesRolloutIsLeftToIt) {
   expectNoWriteUntil([&] { startOperator("sidecar", {"--instance-id=blue"}); });
 }
 
-TEST_F(Restraints, StandaloneIsOnlyASidecarToAnotherControllerUntilHandedOver) {
+TEST_F(Scope, StandaloneIsOnlyASidecarToAnotherControllerUntilHandedOver) {
   stageRelease(3, kBlueGreen);
   Client(plane().config(), "rollouts-controller")
       .patch(rolloutPath() + "/status", "status: {observedGeneration: '0'}");
@@ -152,7 +152,7 @@ TEST_F(Restraints, StandaloneIsOnlyASidecarToAnotherControllerUntilHandedOver) {
   EXPECT_TRUE(reaches({2, 2}));
 }
 
-TEST_F(Restraints, ExplainReadsAClusterAndItsDumpAlikeAndNeverWrites) {
+TEST_F(Scope, ExplainReadsAClusterAndItsDumpAlikeAndNeverWrites) {
   stageRelease(10, kCanary);
   const k8s::Version before = recorder().latest();
   const Result live = cli({"explain", "web", "--replicas=5", "-o", "json"});

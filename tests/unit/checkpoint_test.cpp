@@ -129,6 +129,57 @@ TEST_F(Restarts, AWindowThatPassedUnobservedBeginsAgain) {
   EXPECT_EQ(replicasOf("deployments"), 2);
 }
 
+TEST_F(Restarts, AWindowThatBeganAgainStillEnds) {
+  startAtEight("stabilizationWindowSeconds: 60");
+  clock.advance(30s);
+  restart([&] { clock.advance(10min); });
+  killEvery25Seconds(100s);
+  EXPECT_EQ(replicasOf("deployments"), 2);
+}
+
+TEST_F(Restarts, ACountSetDuringALongOutageStands) {
+  startAtEight("stabilizationWindowSeconds: 60");
+  cpu = 78;
+  restart([&] {
+    cluster.patch("deployments", key, yaml("spec: {replicas: 3}"));
+    clock.advance(1h);
+  });
+  clock.advance(10s);
+  EXPECT_EQ(replicasOf("deployments"), 3);
+}
+
+TEST_F(Restarts, ANewTargetGetsAWindowOfItsOwn) {
+  create(deploymentObject({.ns = "shop", .name = "large"}, 9));
+  startAtEight("stabilizationWindowSeconds: 60");
+  clock.advance(5min);
+  cluster.patch("autoscalers", key, yaml("spec: {scaleTargetRef: {name: large}}"));
+  clock.advance(55s);
+  EXPECT_EQ(replicasOf("deployments", "large"), 9);
+}
+
+TEST_F(Restarts, APoolThatIsLoweredAndPutBackAddsNothing) {
+  startPools(8);
+  for (const int size : {1, 8}) {
+    cluster.patch("deployments", key, {{"spec", {{"replicas", size}}}});
+    clock.advance(1s);
+  }
+  expectPoolsToStayAt(8);
+}
+
+TEST_F(Restarts, ADecisionThatReachedOnlyOnePoolIsFinished) {
+  startPools(2);
+  clock.advance(1min);
+  link->delayOf = [](const k8s::Request& request) {
+    return request.method == k8s::Method::Patch && request.path.ends_with("other/scale") ? 5s : 0s;
+  };
+  cpu = 155;
+  clock.runUntil([&] { return replicasOf("deployments") == 4; });
+  cpu = 78;
+  restart([&] { link->delayOf = nullptr; });
+  clock.advance(1s);
+  EXPECT_EQ(replicasOf("deployments", "other"), 4);
+}
+
 TEST_F(Restarts, PoolsAreNotCutToATotalInStatus) {
   startPools(8);
   restart([&] {

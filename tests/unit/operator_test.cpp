@@ -302,6 +302,22 @@ TEST_F(SimulatedOperator, StandaloneIsDegradedWhileItsNewReplicaSetIsRefused) {
               ::testing::Not(HasSubstr("ReplicaFailure")));
 }
 
+TEST_F(SimulatedOperator, ARefusalThatIsWordedAnewEachTimeStillBacksOff) {
+  cluster.controller.setRunning(false);
+  for (const auto& object : rolloutObjects(key, 4, kCanary)) create(object);
+  int refusals = 0;
+  link->intercept = [&](const k8s::Request& request) {
+    const bool creates = request.method == k8s::Method::Post && request.path.ends_with("/replicasets");
+    return creates
+               ? std::optional(k8s::Response{.status = 403, .body = fmt::format("request {}", ++refusals)})
+               : std::nullopt;
+  };
+  start(rollout::Mode::Standalone);
+  clock.advance(2min);
+  EXPECT_EQ(read("rollouts", "/status/phase"), "Degraded");
+  EXPECT_LT(refusals, 40);
+}
+
 TEST_F(SimulatedOperator, ReplacingTheActiveServiceIsNoPromotion) {
   cluster.controller.setRunning(false);
   const std::vector<boost::json::value> objects = rolloutObjects(key, 3, kBlueGreen);
@@ -314,10 +330,12 @@ TEST_F(SimulatedOperator, ReplacingTheActiveServiceIsNoPromotion) {
   for (const bool paused : {false, true}) {
     cluster.patch("rollouts", key, {{"spec", {{"paused", paused}}}});
     requests.clear();
+    cluster.pods.crash({.ns = "shop", .name = "web-" + stable}, 1);
     cluster.server.store.erase(cluster.server.store.find("services", {.ns = "shop", .name = "web-main"}), {});
     create(objects[0]);
-    clock.advance(1min);
+    clock.advance(100ms);
     EXPECT_EQ(read("services", "/spec/selector/rollouts-pod-template-hash", "web-main"), stable);
+    clock.advance(1min);
     EXPECT_EQ(read("rollouts", "/status/phase"), "Paused");
     EXPECT_EQ(countRequests("PATCH /apis/apps/v1/namespaces/shop/replicasets"), 0);
   }

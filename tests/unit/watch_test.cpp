@@ -174,6 +174,17 @@ TEST(Dispatching, HoldsEventsUntilABurstOfWritesIsOver) {
   EXPECT_THAT(server.path(), HasSubstr("events"));
 }
 
+TEST(Dispatching, LetsAFewEventsThroughALongBurst) {
+  sim::VirtualClock clock{Time{}};
+  ScriptedApi server;
+  Dispatcher dispatcher(server, clock);
+  for (int write = 0; write < 4; ++write) dispatcher.send({}, [](const Response&) {});
+  EventRecorder events(dispatcher, clock, "tests");
+  for (int event = 0; event < 5; ++event) events.record({});
+  clock.advance(200ms);
+  EXPECT_EQ(server.calls.size(), 5);
+}
+
 TEST(Dispatching, ALateRequestIsEitherGivenTimeOrKnownNotToHaveLanded) {
   sim::VirtualClock clock{Time{}};
   ScriptedApi server;
