@@ -12,7 +12,7 @@ inline rc::Gen<int> anyBelow(int limit) {
 }
 
 template <typename T>
-rc::Gen<T> anyOf(std::vector<T> options) {
+rc::Gen<T> anyOf(const std::vector<T>& options) {
   return rc::gen::map(anyBelow(static_cast<int>(options.size())),
                       [options](int index) -> T { return options[static_cast<std::size_t>(index)]; });
 }

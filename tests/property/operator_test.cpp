@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
@@ -24,7 +26,7 @@ RC_GTEST_PROP(Operator, DecidesAlikeForEveryTenantThroughRestarts, ()) {
 // Whether some script fails with the fault that passes without it.
 template <typename Script, typename Fault>
 bool isCaught(const rc::Gen<Script>& generator, const Fault& fault) {
-  for (std::uint64_t seed = 0; seed < 3000; ++seed) {
+  for (const unsigned seed : std::views::iota(0U, 3000U)) {
     const Script script = generator(rc::Random(seed), rc::kNominalSize).value();
     if (findViolation(script, fault)) return !findViolation(script);
   }

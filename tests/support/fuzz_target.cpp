@@ -90,7 +90,7 @@ void stepOnMemory(std::string_view bytes) {
                                .requests = &requests});
       workload.readings[0].perPod.emplace_back(autoscaling::Sample{.value = cpu, .at = now});
     }
-    AutoscalerStep step = stepAutoscaler(
+    const AutoscalerStep step = stepAutoscaler(
         record, {.scales = {{.version = 1000, .replicas = 6}}, .members = {{.workload = workload}}},
         std::move(memory), now);
     const Count desired = step.reasoning.allocation.decision.desired;
