@@ -122,8 +122,9 @@ class Contest {
 
   void autoscale(const Contender& contender, const std::string& kind) {
     if (!isChosen(contender)) return;
-    fleet_.createAutoscalers(kind);
     for (int run = 0; run < contender.runs; ++run) {
+      // New ones for each run, or their checkpoints would carry the last run's counts over.
+      fleet_.createAutoscalers(kind);
       // The runs start at evenly spread points of the scrape cycle.
       fleet_.awaitScrape();
       testing::sleepFor(Duration(15000) * run / contender.runs);
@@ -144,9 +145,9 @@ class Contest {
                     percentile(awaitResizes(since, true, settings_.rollouts - kFewRollouts, served), 1));
       measureMemory("autoscaling", contender.name, *process, run + 1 == contender.runs);
       process.reset();
+      fleet_.deleteAutoscalers(kind);
       fleet_.reset();
     }
-    fleet_.deleteAutoscalers(kind);
   }
 
   k8s::Request scaleRequest(std::size_t index, Count replicas) const {
