@@ -11,6 +11,7 @@ void convert(const CommonFlags& common, const ConvertFlags& flags) {
     files.push_back(k8s::Manifest::load(path));
   Conversion conversion = flags.to == "hpa" ? toHpas(files) : toAutoscalers(files);
   for (const std::string& note : conversion.notes) printNote(note);
+  for (const std::string& note : conversion.leftOut) printNote(note);
   std::string yaml;
   for (boost::json::value& object : conversion.objects) {
     if (!common.ns.empty()) object.at("metadata").as_object().emplace("namespace", common.ns);

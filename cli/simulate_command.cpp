@@ -84,6 +84,7 @@ void simulate(const SimulateFlags& flags) {
   if (!flags.report.empty() && !std::ofstream(flags.report, std::ios::app))
     throw k8s::InputError("cannot write to " + flags.report);
 
+  for (const std::string& note : scenario.notes) printNote(note);
   ProgressLine progress;
   std::vector<sim::Outcome> outcomes;
   outcomes.reserve(scenario.contenders.size());

@@ -1,5 +1,7 @@
 #include "reconciler/cluster.h"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "reconciler/names.h"
 
 namespace rollscale {
@@ -26,6 +28,14 @@ Readiness& Readiness::operator&=(const k8s::Watcher& watcher) {
     problem = "cannot watch " + watcher.query().resource.qualifiedName() + ": " + watcher.problem();
   }
   return *this;
+}
+
+bool WorkloadName::operator<(const WorkloadName& other) const {
+  if (const auto order =
+          std::tie(ns, name, group, cluster) <=> std::tie(other.ns, other.name, other.group, other.cluster);
+      std::is_neq(order))
+    return std::is_lt(order);
+  return kind != other.kind && boost::ilexicographical_compare(kind, other.kind);
 }
 
 WorkloadName workloadOf(const AutoscalerRecord& autoscaler, const pools::Pool& pool) {

@@ -62,7 +62,8 @@ struct WorkloadName {
   std::string kind;
   std::string name;
   std::string cluster;  // empty for the one that holds the autoscaler
-  auto operator<=>(const WorkloadName&) const = default;
+  // A kind is the same in lower case.
+  bool operator<(const WorkloadName& other) const;
 };
 WorkloadName workloadOf(const AutoscalerRecord& autoscaler, const pools::Pool& pool);
 

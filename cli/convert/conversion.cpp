@@ -1,7 +1,8 @@
 #include "cli/convert/conversion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "cli/convert/adapters.h"
 #include "cli/convert/cloudbolt.h"
 #include "cli/convert/karmada.h"
 #include "reconciler/names.h"
@@ -20,16 +21,19 @@ bool isLeftBehind(std::string_view annotation) {
          annotation == "argocd.argoproj.io/tracking-id" || annotation == names::kSimulatedCpuAnnotation;
 }
 
-void refuseKeda(const Object& object) {
+// Why an autoscaler that is valid must stay as it is, or empty.
+std::string whyItStays(const Object& object) {
   const k8s::Field metadata = object.fields["metadata"];
   bool owned = object.kind == "ScaledObject" || metadata["labels"]["scaledobject.keda.sh/name"];
   for (const k8s::Field& owner : metadata["ownerReferences"].items())
     owned |= owner["kind"].text() == "ScaledObject";
   if (owned) {
-    metadata["name"].fail(
-        "KEDA owns this autoscaler, and its metrics exist only while its ScaledObject does. Keep KEDA: "
-        "rollscale still distributes the count that it sets");
+    return "KEDA owns this autoscaler, and its metrics exist only while its ScaledObject does. Keep KEDA: "
+           "rollscale still distributes the count that it sets";
   }
+  return object.fields["spec"]["minReplicas"].integer() == 0
+             ? "an Autoscaler does not scale to zero; make minReplicas at least 1"
+             : "";
 }
 
 void checkHpaAnnotations(const Object& object) {
@@ -57,14 +61,18 @@ void dropNulls(boost::json::value& value) {
 }
 
 void convertHpa(const Object& object, const std::vector<Placement>& placements, Conversion& conversion) {
-  refuseKeda(object);
+  const std::string name = object.kind + " " + object.fields["metadata"]["name"].text();
+  if (const std::string reason = whyItStays(object); !reason.empty()) {
+    conversion.leftOut.push_back(name + " is left out: " + reason);
+    return;
+  }
   checkHpaAnnotations(object);
   boost::json::object metadata = portableMetadata(object.fields);
   const bool federated = object.kind == "FederatedHPA";
   boost::json::object spec = hpaSpecAsV2(object.fields, federated ? "autoscaling/v2" : object.apiVersion);
-  const std::string name = object.kind + " " + object.fields["metadata"]["name"].text();
-  if (object.fields["spec"]["minReplicas"].integer() == 0)
-    object.fields["spec"]["minReplicas"].fail("an Autoscaler does not scale to zero; make it at least 1");
+  const boost::json::value metrics = spec.contains("metrics") ? spec.at("metrics") : nullptr;
+  for (const std::string& warning : adapterWarnings(object.fields["metadata"], k8s::Field(metrics)))
+    conversion.notes.push_back(fmt::format("{}: {}", name, warning));
   if (federated) addFederatedPools(object.fields, placements, spec, conversion.notes);
   if (object.apiVersion == "cci/v2") {
     conversion.notes.push_back(name +
@@ -93,6 +101,7 @@ void convertAutoscaler(const Object& object, Conversion& conversion) {
   };
   boost::json::object spec;
   for (const auto& [key, value] : object.fields["spec"].members()) {
+    if (!value) continue;
     if (key == "scaleTargetRef" || key == "minReplicas" || key == "maxReplicas" || key == "metrics" ||
         key == "behavior") {
       spec[key] = value.json();
@@ -160,6 +169,8 @@ Conversion toAutoscalers(const std::vector<k8s::Manifest>& files) {
         },
         [&](const k8s::Field& config) { convertCloudBolt(config, conversion); });
   }
+  if (conversion.objects.empty() && !conversion.leftOut.empty())
+    throw k8s::InputError(fmt::format("{}", fmt::join(conversion.leftOut, "; ")));
   if (conversion.objects.empty())
     throw k8s::InputError(
         "found no HorizontalPodAutoscaler, FederatedHPA or CloudBolt Auto-Scaling Config to convert");

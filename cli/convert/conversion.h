@@ -11,7 +11,8 @@ namespace rollscale::cli {
 
 struct Conversion {
   std::vector<boost::json::value> objects;
-  std::vector<std::string> notes;  // what was lost or assumed
+  std::vector<std::string> notes;    // what was lost or assumed
+  std::vector<std::string> leftOut;  // the autoscalers that must stay as they are, and why
 };
 
 // Both throw InputError rather than drop something that affects scaling without a word.

@@ -8,11 +8,14 @@
 namespace rollscale::cli {
 namespace {
 
-std::vector<std::string> clusterNamesOf(const k8s::Field& affinity, Placement& placement) {
+// One without names matches all of `otherwise`.
+std::vector<std::string> clusterNamesOf(const k8s::Field& affinity, const std::vector<std::string>& otherwise,
+                                        Placement& placement) {
   affinity.allowOnly({"clusterNames", "exclude", "labelSelector", "fieldSelector"});
   if (affinity["labelSelector"] || affinity["fieldSelector"])
     placement.obstacle = "it chooses clusters by selector, and pools need their names";
   std::vector<std::string> names = affinity["clusterNames"].texts();
+  if (names.empty()) names = otherwise;
   for (const std::string& excluded : affinity["exclude"].texts()) std::erase(names, excluded);
   return names;
 }
@@ -26,12 +29,15 @@ Placement decodePlacement(const k8s::Field& policy) {
   scheduling.allowOnly({"replicaSchedulingType", "replicaDivisionPreference", "weightPreference"});
   preference.allowOnly({"staticWeightList", "dynamicWeight"});
   Placement placement{.policy = policy["metadata"]["name"].text()};
-  const std::vector<std::string> allowed = clusterNamesOf(fields["clusterAffinity"], placement);
+  const std::vector<std::string> allowed = clusterNamesOf(fields["clusterAffinity"], {}, placement);
   const std::vector<std::string> excluded = fields["clusterAffinity"]["exclude"].texts();
-  // A cluster takes the largest weight among the rules that name it, and one that none names is left out.
+  // A cluster takes the largest weight among the rules that match it, and one that none matches is left out.
   for (const k8s::Field& rule : preference["staticWeightList"].items()) {
     rule.allowOnly({"targetCluster", "weight"});
-    for (const std::string& cluster : clusterNamesOf(rule["targetCluster"], placement)) {
+    if (allowed.empty() && rule["targetCluster"]["clusterNames"].items().empty())
+      placement.obstacle =
+          "a weight applies to clusters that it does not name; list them in clusterAffinity.clusterNames";
+    for (const std::string& cluster : clusterNamesOf(rule["targetCluster"], allowed, placement)) {
       if ((!allowed.empty() && std::ranges::count(allowed, cluster) == 0) ||
           std::ranges::count(excluded, cluster) > 0)
         continue;

@@ -136,7 +136,8 @@ Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFl
       if (pool["cluster"])
         namespacesByMember[pool["cluster"].text()].insert(fields["metadata"]["namespace"].text());
     }
-    byCluster[fields["metadata"]["annotations"]["rollscale.dev/cluster"].text()].push_back(std::move(object));
+    byCluster[fields["metadata"]["annotations"][names::kClusterAnnotation].text()].push_back(
+        std::move(object));
   }
   struct Served {
     explicit Served(k8s::Clock& time) : server(time), link(server, time, "explain") {}

@@ -1,5 +1,7 @@
 #include "k8sclient/api/discovery.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "k8sclient/objects/parsed_json.h"
 
 namespace rollscale::k8s {
@@ -13,7 +15,9 @@ Discovered findKind(const Field& list, const std::string& apiVersion, const std:
   const std::vector<Field> resources = list["resources"].items();
   for (const Field& resource : resources) {
     const std::string name = resource["name"].text();
-    if (resource["kind"].text() == kind && name.find('/') == std::string::npos) {
+    // Kubernetes knows each kind in lower case too.
+    const std::string proper = resource["kind"].text();
+    if ((proper == kind || boost::to_lower_copy(proper) == kind) && name.find('/') == std::string::npos) {
       answer.resource = {.apiVersion = apiVersion, .plural = name};
     }
   }

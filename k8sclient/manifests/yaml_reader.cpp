@@ -174,7 +174,10 @@ class YamlTreeBuilder {
         if (!std::ranges::all_of(sources, &json::value::is_object))
           throw YamlError(line, "<< takes only mappings");
         merged.insert(merged.end(), sources.begin(), sources.end());
-      } else if (!members.emplace(key, std::move(value)).second) {
+      } else if (const json::value* earlier = members.if_contains(key); !earlier) {
+        members.emplace(key, std::move(value));
+      } else if (*earlier != value || value.is_structured() || key == "kind" || key == "apiVersion") {
+        // Charts often repeat a label, which has only one reading.
         throw YamlError(line, key + ": is given twice; is a --- missing between two documents?");
       }
     }

@@ -175,7 +175,7 @@ std::string Field::oneOf(const std::vector<std::string_view>& names) const {
 
 void Field::allowOnly(std::initializer_list<std::string_view> keys) const {
   for (const auto& [key, member] : members()) {
-    if (std::ranges::find(keys, key) == keys.end()) {
+    if (member && std::ranges::find(keys, key) == keys.end()) {
       member.fail(fmt::format("unknown field; the fields here are {}", fmt::join(keys, ", ")));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
 #include "reconciler/names.h"
@@ -49,6 +50,14 @@ StoredStatus decodeStoredStatus(const k8s::Field& status) {
   return stored;
 }
 
+// Kubernetes knows each kind in lower case too. These are the ones that get special treatment by name.
+std::string properKind(const std::string& kind) {
+  for (const char* proper : {"Rollout", "Deployment", "StatefulSet", "ReplicaSet"}) {
+    if (kind == boost::to_lower_copy(std::string(proper))) return proper;
+  }
+  return kind;
+}
+
 // A faulty spec still names its target, so that it can be reported and is not trampled on.
 template <typename DecodeSpec>
 AutoscalerRecord decodeScaler(const k8s::Field& object, AutoscalerRecord::Kind kind,
@@ -62,7 +71,7 @@ AutoscalerRecord decodeScaler(const k8s::Field& object, AutoscalerRecord::Kind k
                           .created = metadata["creationTimestamp"].time().value_or(Time{}),
                           .labels = k8s::Interned(k8s::decodeLabels(metadata["labels"])),
                           .target = {.apiVersion = target["apiVersion"].text(),
-                                     .kind = target["kind"].text(),
+                                     .kind = properKind(target["kind"].text()),
                                      .name = target["name"].text()},
                           .pools = {{.targetName = target["name"].text()}},
                           .status = decodeStoredStatus(object["status"]),
@@ -112,7 +121,7 @@ AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
   return decodeScaler(
       object, AutoscalerRecord::Kind::Autoscaler, [&](const k8s::Field& spec, AutoscalerRecord& record) {
         record.policy = decodeAutoscalerPolicy(spec.required());
-        record.target = decodeReference(spec["scaleTargetRef"]);
+        decodeReference(spec["scaleTargetRef"]);
         record.pools = decodePools(spec);
         record.dryRun = spec["dryRun"].flag();
         record.selectsByOwner = spec["podSelection"]
@@ -127,7 +136,7 @@ AutoscalerRecord decodeHpa(const k8s::Field& object) {
   return decodeScaler(object, AutoscalerRecord::Kind::HorizontalPodAutoscaler,
                       [](const k8s::Field& spec, AutoscalerRecord& record) {
                         record.policy = decodeHpaPolicy(spec.required());
-                        record.target = decodeReference(spec["scaleTargetRef"]);
+                        decodeReference(spec["scaleTargetRef"]);
                       });
 }
 

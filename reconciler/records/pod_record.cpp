@@ -20,6 +20,17 @@ PodState::Ready decodeReadiness(const std::string& status) {
   return status == "False" || status == "false" ? PodState::Ready::False : PodState::Ready::Unknown;
 }
 
+// The API server fills in a pod's missing requests from its limits, but not a template's.
+std::vector<autoscaling::Amount> requestsIn(const k8s::Field& resources) {
+  std::vector<autoscaling::Amount> amounts = decodeAmounts(resources["requests"]);
+  for (const auto& [resource, limit] : resources["limits"].members()) {
+    if (std::ranges::find(amounts, resource, &autoscaling::Amount::resource) != amounts.end()) continue;
+    if (const std::optional<k8s::Quantity> quantity = limit.quantity())
+      amounts.push_back({.resource = std::string(resource), .value = quantity->milli()});
+  }
+  return amounts;
+}
+
 // The kubelet reports what each container really has, which a resize in place may not have reached.
 k8s::Interned<autoscaling::Requests> decodeGranted(const k8s::Field& status,
                                                    const autoscaling::Requests& asked) {
@@ -54,9 +65,8 @@ autoscaling::Requests decodeRequests(const k8s::Field& spec) {
   autoscaling::Requests requests{.podLevel = decodeAmounts(spec["resources"]["requests"]),
                                  .overhead = decodeAmounts(spec["overhead"])};
   const auto add = [&](const k8s::Field& container, Container::Kind kind) {
-    requests.containers.push_back({.name = container["name"].text(),
-                                   .kind = kind,
-                                   .amounts = decodeAmounts(container["resources"]["requests"])});
+    requests.containers.push_back(
+        {.name = container["name"].text(), .kind = kind, .amounts = requestsIn(container["resources"])});
   };
   for (const k8s::Field& container : spec["initContainers"].items()) {
     add(container,

@@ -11,7 +11,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "k8sclient/objects/timestamp.h"
+#include "simulator/scenario/dates.h"
 
 namespace rollscale::sim {
 namespace {
@@ -54,22 +54,24 @@ bool looksLikeDayNumber(const std::string& text) {
   return number >= 40'000 && number < 60'000;
 }
 
-// A date and time in ISO order, Unix seconds or milliseconds, seconds from the start, 90s, or 00:01:30.
-std::optional<Duration> parseMoment(std::string text) {
+// A date and time, Unix seconds or milliseconds, seconds from the start, 90s, or 00:01:30.
+std::optional<Duration> parseMoment(std::string text, DateReader& dates) {
   constexpr double kEarliestMilliseconds = 1e11;
   if (const auto number = parseReal(text); number && *number >= 0 && *number < 1e15) {
     return Duration(std::llround(*number < kEarliestMilliseconds ? *number * 1000 : *number));
   }
-  if (const auto duration = k8s::parseDuration(text)) return duration;
-  if (text.find(':') == 1) text.insert(0, "0");
-  if (text.find(':') == 2) text.insert(0, "1970-01-01 ");
-  const std::optional<Time> time = parseDateTime(text);
+  if (const auto duration = parseSpan(text)) return duration;
+  if (text.find(':') <= 2) text.insert(0, "1970-01-01 ");
+  const std::optional<Time> time = dates.read(text);
   return time ? std::optional(time->time_since_epoch()) : std::nullopt;
 }
 
 class SeriesReader {
  public:
-  SeriesReader(const std::string& name, const std::string& column) : name_(name), column_(column) {}
+  SeriesReader(const std::string& name, const std::string& column, DateOrder order)
+      : name_(name), column_(column), dates_(order) {}
+
+  [[nodiscard]] std::size_t linesRead() const { return line_; }
 
   void read(const std::string& line) {
     ++line_;
@@ -79,7 +81,7 @@ class SeriesReader {
       separator_ = *std::ranges::find_if(
           kSeparators, [&](char each) { return each == ',' || line.find(each) != std::string::npos; });
       const Row row = splitRow(line, separator_);
-      if (row.empty() || !parseMoment(row[0])) {
+      if (row.empty() || !parseMoment(row[0], dates_)) {
         if (!row.empty() && row[0].find_first_of("0123456789") == 0 && row.size() > 1) failTime(row[0]);
         header_ = line;
         return;
@@ -93,13 +95,13 @@ class SeriesReader {
     add(splitRow(line, separator_));
   }
 
-  std::vector<LoadPoint> finish() && {
+  LoadSeries finish() {
     if (points_.empty())
       throw k8s::InputError(name_ + ": no row has a time in its first column and a number after it");
     if (points_.front().at > points_.back().at) std::ranges::reverse(points_);
     const Duration start = points_.front().at;
     for (LoadPoint& point : points_) point.at -= start;
-    return std::move(points_);
+    return {.points = std::move(points_), .gaps = gaps_};
   }
 
  private:
@@ -165,13 +167,14 @@ class SeriesReader {
   }
 
   void add(const Row& row) {
-    const std::optional<Duration> at = row.empty() ? std::nullopt : parseMoment(row[0]);
+    const std::optional<Duration> at = row.empty() ? std::nullopt : parseMoment(row[0], dates_);
     if (!at) failTime(row.empty() ? "" : row[0]);
     if (row.size() > width_) fail("this row has more cells than the header; is a decimal comma unquoted?");
-    // A gap in the series leaves the load as it was.
     if (index_ >= row.size() || row[index_].empty() || row[index_] == "null" || row[index_] == "NaN" ||
-        row[index_] == "undefined")
+        row[index_] == "undefined") {
+      ++gaps_;
       return;
+    }
     if (!points_.empty() &&
         (*at == points_.back().at ||
          (points_.size() > 1 && (*at > points_.back().at) != (points_[1].at > points_[0].at)))) {
@@ -182,6 +185,8 @@ class SeriesReader {
 
   const std::string& name_;
   const std::string& column_;
+  DateReader dates_;
+  std::size_t gaps_ = 0;
   std::size_t line_ = 0;
   std::string header_;
   char separator_ = ',';
@@ -191,31 +196,45 @@ class SeriesReader {
   std::vector<LoadPoint> points_;
 };
 
-}  // namespace
+struct Attempt {
+  std::optional<LoadSeries> series;
+  std::string problem;
+  std::size_t linesRead = 0;
+};
 
-std::optional<Time> parseDateTime(std::string text) {
-  if (text.size() == 10) text += " 00:00";
-  if (text.size() < 16) return std::nullopt;
-  if (text[4] == '/' && text[7] == '/') text[4] = text[7] = '-';
-  text[10] = 'T';
-  for (const char* ending : {"", "Z", ":00Z"}) {
-    if (const auto time = k8s::parseTime(text + ending)) return time;
+Attempt readAll(const std::string& text, SeriesReader reader) {
+  const char newline = text.find('\n') == std::string::npos ? '\r' : '\n';
+  try {
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+      end = std::min(text.find(newline, start), text.size());
+      std::string line = text.substr(start, end - start);
+      std::erase_if(line, [](char each) { return each == '\r' || each == '\0'; });
+      reader.read(line);
+    }
+    return {.series = reader.finish()};
+  } catch (const k8s::InputError& error) {
+    return {.problem = error.what(), .linesRead = reader.linesRead()};
   }
-  return std::nullopt;
 }
 
-std::vector<LoadPoint> parseLoadSeries(const std::string& name, const std::string& text,
-                                       const std::string& column) {
+}  // namespace
+
+// Dates that begin with a day or a month are read both ways, and the whole file must settle which.
+LoadSeries parseLoadSeries(const std::string& name, const std::string& text, const std::string& column) {
   const std::string utf8 = asUtf8(text);
-  const char newline = utf8.find('\n') == std::string::npos ? '\r' : '\n';
-  SeriesReader reader(name, column);
-  for (std::size_t start = 0, end = 0; start < utf8.size(); start = end + 1) {
-    end = std::min(utf8.find(newline, start), utf8.size());
-    std::string line = utf8.substr(start, end - start);
-    std::erase_if(line, [](char each) { return each == '\r' || each == '\0'; });
-    reader.read(line);
+  if (Attempt plain = readAll(utf8, {name, column, DateOrder::Unknown}); plain.series)
+    return std::move(*plain.series);
+  const Attempt dayFirst = readAll(utf8, {name, column, DateOrder::DayFirst});
+  const Attempt monthFirst = readAll(utf8, {name, column, DateOrder::MonthFirst});
+  if (dayFirst.series && monthFirst.series &&
+      !std::ranges::equal(dayFirst.series->points, monthFirst.series->points, {}, &LoadPoint::at,
+                          &LoadPoint::at)) {
+    throw k8s::InputError(
+        name + ": its dates could be read in two ways, day first or month first; write them as 2025-01-31");
   }
-  return std::move(reader).finish();
+  if (dayFirst.series) return *dayFirst.series;
+  if (monthFirst.series) return *monthFirst.series;
+  throw k8s::InputError((monthFirst.linesRead > dayFirst.linesRead ? monthFirst : dayFirst).problem);
 }
 
 }  // namespace rollscale::sim

@@ -118,7 +118,14 @@ class Player {
     const RolloutRecord& record = *view->record;
     if (!record.spec.problem.empty())
       throw k8s::InputError("Rollout " + record.meta.name + ": " + record.spec.problem);
-    if (record.workloadRef) create(placement, record.workloadRef->kind, record.workloadRef->name, true);
+    if (const std::optional<WorkloadRef>& reference = record.workloadRef) {
+      create(placement, reference->kind, reference->name, true);
+      if (!placement.cluster->server.store.find(pluralOf(reference->kind),
+                                                {.ns = placement.key.ns, .name = reference->name})) {
+        throw k8s::InputError(fmt::format("Rollout {}: its workloadRef, {} {}, is not among the manifests",
+                                          record.meta.name, reference->kind, reference->name));
+      }
+    }
     for (const std::string& service : {record.spec.servingService, record.spec.candidateService}) {
       placement.cluster->createService({.ns = placement.key.ns, .name = service});
     }
@@ -126,7 +133,8 @@ class Player {
 
   void setOutage(bool& flag, Duration length) {
     flag = true;
-    timers_.after(length, [&flag] { flag = false; });
+    ++outages_[&flag];
+    timers_.after(length, [this, &flag] { flag = --outages_[&flag] > 0; });
   }
 
   void perform(const Event& event) {
@@ -220,6 +228,7 @@ class Player {
   std::map<std::string, MemberSite> sites_;
   std::vector<Placement> placements_;
   k8s::TimerGroup timers_;
+  std::map<const bool*, int> outages_;  // how many cover each flag now
   double previewLoad_ = 0;
   std::set<std::string> troubles_;
   int direction_ = 0;

@@ -10,6 +10,7 @@
 #include "k8sclient/manifests/files.h"
 #include "reconciler/records/autoscaler_record.h"
 #include "reconciler/records/rollout_record.h"
+#include "simulator/scenario/dates.h"
 #include "simulator/scenario/load_series.h"
 
 namespace rollscale::sim {
@@ -18,7 +19,8 @@ namespace {
 constexpr Duration kLongestScenario = std::chrono::days(366);
 
 Duration requiredDuration(const k8s::Field& field) {
-  const Duration duration = field.required().duration().value_or(Duration{});
+  const std::optional<Duration> span = field.required().isText() ? parseSpan(field.text()) : std::nullopt;
+  const Duration duration = span ? *span : field.duration().value_or(Duration{});
   if (duration > kLongestScenario) field.fail("is longer than the limit of 366 days");
   return duration;
 }
@@ -30,7 +32,7 @@ double requestRate(const k8s::Field& field) {
 }
 
 Time decodeStart(const k8s::Field& field) {
-  const std::optional<Time> start = parseDateTime(field.text());
+  const std::optional<Time> start = DateReader().read(field.text());
   if (!start || *start < std::chrono::sys_days(std::chrono::year(1971) / 1 / 1))
     field.fail("expected a date and time after 1970, such as 2027-11-26T08:00:00Z");
   return *start;
@@ -70,13 +72,20 @@ PodCosts decodeCosts(const k8s::Field& fields, PodCosts costs) {
   return costs;
 }
 
-std::vector<LoadPoint> decodeLoad(const k8s::Field& load, const std::filesystem::path& folder) {
+std::vector<LoadPoint> decodeLoad(const k8s::Field& load, const std::filesystem::path& folder,
+                                  std::vector<std::string>& notes) {
   if (load.required().json().is_number()) return {{.requests = requestRate(load)}};
   if (load.json().is_string()) load.fail("expected a number without quotes, a list of steps, or {csv: FILE}");
   if (load.json().is_object()) {
     load.allowOnly({"csv", "column"});
     const std::string path = folder / load["csv"].required().text();
-    return parseLoadSeries(path, k8s::readFile(path), load["column"].text());
+    LoadSeries series = parseLoadSeries(path, k8s::readFile(path), load["column"].text());
+    if (series.gaps > 0) {
+      notes.push_back(
+          fmt::format("{} has gaps: {} of its {} rows have no load, and the load before them is held", path,
+                      series.gaps, series.gaps + series.points.size()));
+    }
+    return std::move(series.points);
   }
   std::vector<LoadPoint> points;
   for (const k8s::Field& step : load.items()) {
@@ -193,9 +202,8 @@ Scenario decodeScenario(const k8s::Field& root, const std::filesystem::path& fol
   std::vector<k8s::Manifest> files;
   for (const std::string& path : k8s::expandManifestPaths(paths)) files.push_back(k8s::Manifest::load(path));
 
-  Scenario scenario{.title = root["title"].text(),
-                    .objects = readObjects(files, "default"),
-                    .load = decodeLoad(root["load"], folder)};
+  Scenario scenario{.title = root["title"].text(), .objects = readObjects(files, "default")};
+  scenario.load = decodeLoad(root["load"], folder, scenario.notes);
   chooseContenders(root, scenario);
   scenario.duration = root["duration"] || !root["load"].json().is_object()
                           ? requiredDuration(root["duration"])

@@ -84,6 +84,7 @@ struct Scenario {
   std::vector<LoadPoint> load;
   std::map<std::string, PodCosts> costs;  // by revision; the first has no name
   std::vector<Event> events;
+  std::vector<std::string> notes;  // on what had to be assumed
 };
 
 double loadAt(const std::vector<LoadPoint>& load, Duration at);

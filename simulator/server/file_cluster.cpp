@@ -8,6 +8,7 @@
 
 #include "k8sclient/objects/timestamp.h"
 #include "reconciler/metrics/metric_answer.h"
+#include "reconciler/names.h"
 #include "reconciler/records/autoscaler_record.h"
 #include "reconciler/records/hpa_versions.h"
 #include "reconciler/records/rollout_record.h"
@@ -60,7 +61,7 @@ bool check(const Object& object, const std::set<std::string>& targetKinds) {
     k8s::decodeLabels(object.fields["metadata"]["labels"]);
   } else if (object.kind == "ScaledObject" || object.kind == "HorizontalPodAutoscaler") {
     decodeScaledObject(object.fields);
-  } else if (targetKinds.contains(object.kind) || object.kind == "Deployment" ||
+  } else if (targetKinds.contains(boost::to_lower_copy(object.kind)) || object.kind == "Deployment" ||
              object.kind == "PodTemplate") {
     decodeScalable(object.fields);
     k8s::decodeLabels(object.fields["metadata"]["labels"]);
@@ -117,11 +118,11 @@ std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files,
   for (const k8s::Manifest& file : files) {
     file.forEachObject([&](const Object& object) {
       if (object.kind.ends_with("Autoscaler"))
-        targetKinds.insert(object.fields["spec"]["scaleTargetRef"]["kind"].text());
+        targetKinds.insert(boost::to_lower_copy(object.fields["spec"]["scaleTargetRef"]["kind"].text()));
     });
   }
   std::vector<FileObject> objects;
-  std::map<std::pair<std::string, k8s::Key>, std::size_t> positions;
+  std::map<std::tuple<std::string, std::string, k8s::Key>, std::size_t> positions;
   for (const k8s::Manifest& file : files) {
     file.forEachObject([&](const Object& object) {
       if (!check(object, targetKinds)) return;
@@ -131,7 +132,8 @@ std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files,
       fillInNamespace(kept.value, "metadata", defaultNamespace);
       if (const k8s::Field metadata = k8s::Field(kept.value)["metadata"]; metadata["name"]) {
         const k8s::Key key{.ns = metadata["namespace"].text(), .name = metadata["name"].text()};
-        const auto [earlier, first] = positions.try_emplace({object.kind, key}, objects.size());
+        const auto [earlier, first] = positions.try_emplace(
+            {metadata["annotations"][names::kClusterAnnotation].text(), object.kind, key}, objects.size());
         if (!first && objects[earlier->second].value == kept.value) return;
         if (!first)
           object.fields["metadata"]["name"].fail(object.kind + " " + key.text() +

@@ -238,18 +238,97 @@ TEST_F(Commands, ConvertDropsNothingSilently) {
               HasSubstr("KEDA owns this autoscaler"));
 }
 
+std::string hpaYaml(const std::string& metadata, const std::string& spec = "") {
+  return "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {" + metadata +
+         "}, spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 9, " +
+         spec + "}}\n---\n";
+}
+
+TEST_F(Commands, ConvertNamesWhatMustStayAndConvertsTheRest) {
+  const Result result = convertText(hpaYaml("name: mailer, labels: {scaledobject.keda.sh/name: mailer}") +
+                                    hpaYaml("name: sleeper", "minReplicas: 0") + hpaYaml("name: web"));
+  EXPECT_EQ(at(yaml(result.out), "/metadata/name"), "web");
+  EXPECT_THAT(result.err,
+              ::testing::AllOf(HasSubstr("mailer is left out: KEDA"), HasSubstr("sleeper is left out")));
+}
+
+TEST_F(Commands, ConvertSaysWhenAMetricWouldStopWithItsHpa) {
+  const auto noteOn = [&](const std::string& metric) {
+    return convertText(hpaYaml("name: web", "metrics: [{type: External, external: {metric: {" + metric +
+                                                "}, target: {type: Value, value: 1}}}]"))
+        .err;
+  };
+  EXPECT_THAT(noteOn("name: 'datadogmetric@shop:hits'"), HasSubstr("always-active"));
+  EXPECT_THAT(noteOn("name: jobs, selector: {matchLabels: {type: sqs-queue-length}}"), HasSubstr("Zalando"));
+  EXPECT_THAT(noteOn("name: jobs"), HasSubstr("serves the external metric jobs with no HPA"));
+  EXPECT_THAT(convertText(hpaYaml("name: web, annotations: {metric-config.pods.a.json-path/port: '80'}")).err,
+              HasSubstr("Zalando"));
+  EXPECT_EQ(convertText(hpaYaml("name: web")).err, "");
+}
+
+TEST_F(Commands, NullFieldsAndARepeatedLabelChangeNothing) {
+  const std::string metric =
+      "type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 70}}";
+  const Result untidy = convertText(
+      hpaYaml("name: web, labels: {a: b, a: b}", "metrics: [{pods: null, external: null, " + metric + "}]"));
+  EXPECT_EQ(untidy.status, 0);
+  EXPECT_EQ(untidy.out, convertText(hpaYaml("name: web, labels: {a: b}", "metrics: [{" + metric + "}]")).out);
+  EXPECT_THAT(convertText(hpaYaml("name: web, labels: {a: b, a: c}")).err, HasSubstr("a: is given twice"));
+}
+
+TEST_F(Commands, AKindInLowerCaseIsTheSameWorkload) {
+  for (const auto& [group, kind, lower] : {std::tuple("apps", "Deployment", "deployment"),
+                                           std::tuple("apps.kruise.io", "CloneSet", "cloneset")}) {
+    const auto targeting = [apiVersion = group](const std::string& type, const std::string& target) {
+      return fmt::format(
+          "---\n{{{}, metadata: {{name: web}}, spec: {{maxReplicas: 9, scaleTargetRef: {{apiVersion: {}/v1, "
+          "kind: {}, name: web}}}}}}\n",
+          type, apiVersion, target);
+    };
+    const std::string workload = fmt::format(
+                                     "{{apiVersion: {}/v1, kind: {}, metadata: {{name: web}}, spec: "
+                                     "{{replicas: 2, selector: {{matchLabels: {{app: web}}}}}}}}",
+                                     group, kind) +
+                                 twoPods("100m", "160m");
+    const std::string hpa = targeting("apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler", lower);
+    EXPECT_EQ(desired(workload + hpa), "4") << kind;
+    EXPECT_THAT(
+        explainText(workload + hpa + targeting("apiVersion: rollscale.dev/v1alpha1, kind: Autoscaler", kind))
+            .out,
+        HasSubstr("so this only observes"));
+  }
+}
+
+TEST_F(Commands, ALimitStandsForAMissingRequest) {
+  const std::string container = "{name: app, resources: {limits: {cpu: 100m}}}";
+  EXPECT_EQ(desired(deployment("") + pod("a", container, "{name: app, usage: {cpu: 160m}}") +
+                    pod("b", container, "{name: app, usage: {cpu: 160m}}")),
+            "4");
+}
+
+TEST_F(Commands, ObjectsOfOneNameInTwoClustersAreTwo) {
+  std::string text = deployment("pools: [{name: home}, {name: east, cluster: east}]");
+  text +=
+      "\n---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: "
+      "{rollscale.dev/cluster: east}}, spec: {replicas: 3, selector: {matchLabels: {app: web}}}}";
+  EXPECT_EQ(at(yaml(explainText(text, {"-o", "json"}).out), "/autoscalers/0/currentReplicas"), "5");
+}
+
 TEST_F(Commands, ConvertReadsKarmadaAndCloudBolt) {
-  const auto federated = [&](const std::string& type) {
+  const auto federated = [&](const std::string& type, const std::string& heavier = "{clusterNames: [b]}") {
     return convertText(fmt::format(R"(
 {{apiVersion: autoscaling.karmada.io/v1alpha1, kind: FederatedHPA, metadata: {{name: web}}, spec: {{scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: web}}, maxReplicas: 9}}}}
 ---
 {{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {{name: p}}, spec: {{resourceSelectors: [{{apiVersion: apps/v1, kind: Deployment, name: web}}],
   placement: {{clusterAffinity: {{clusterNames: [a, b, c]}}, replicaScheduling: {{replicaSchedulingType: {}, weightPreference: {{staticWeightList: [
-    {{targetCluster: {{clusterNames: [a, b, d]}}, weight: 1}}, {{targetCluster: {{clusterNames: [b]}}, weight: 3}}]}}}}}}}}}})",
-                                   type));
+    {{targetCluster: {{clusterNames: [a, b, d]}}, weight: 1}}, {{targetCluster: {}, weight: 3}}]}}}}}}}}}})",
+                                   type, heavier));
   };
   EXPECT_EQ(yaml(federated("Divided").out).at("spec").at("pools"),
             yaml("[{name: a, cluster: a, weight: 1}, {name: b, cluster: b, weight: 3}]"));
+  EXPECT_EQ(yaml(federated("Divided", "{exclude: [a]}").out).at("spec").at("pools"),
+            yaml("[{name: a, cluster: a, weight: 1}, {name: b, cluster: b, weight: 3}, {name: c, cluster: c, "
+                 "weight: 3}]"));
   EXPECT_THAT(federated("Duplicated").err, HasSubstr("duplicates the replicas"));
   EXPECT_EQ(
       yaml(
@@ -292,7 +371,7 @@ TEST_F(Commands, AReportKeepsTextAsText) {
 std::string seriesOf(const std::string& csv, const std::string& column = "") {
   std::string text;
   try {
-    for (const sim::LoadPoint& point : sim::parseLoadSeries("load.csv", csv, column))
+    for (const sim::LoadPoint& point : sim::parseLoadSeries("load.csv", csv, column).points)
       text += fmt::format("{}={} ", point.at.count() / 1000, point.requests);
   } catch (const k8s::InputError& error) {
     return error.what();
@@ -312,10 +391,30 @@ TEST(LoadSeries, ReadsWhatGrafanaAndSpreadsheetsExport) {
   EXPECT_EQ(seriesOf("Time,a,b\n0,1,2\n", "B"), "0=2 ");
 }
 
+TEST(LoadSeries, ReadsDatesThatHaveOneReading) {
+  for (const auto& [first, next] : {std::pair("12.03.2025 23:59", "13.03.2025 00:00"),
+                                    {"3/12/2025 11:59 PM", "3/13/2025 12:00 AM"},
+                                    {"01/02/2025 10:00", "01/02/2025 10:01"},
+                                    {"3 Mar 2025 10:00", "3 March 2025 10:01:00"},
+                                    {"\"Mar 3, 2025 10:00\"", "03-Mar-2025 10:01"},
+                                    {"2025-03-03T10:00:00.000000001Z", "2025-03-03T11:01:00+01:00"},
+                                    {"2025/03/03 10:00 UTC", "2025-03-03 05:01:00-0500"},
+                                    {"23h59m", "1d"}}) {
+    EXPECT_EQ(seriesOf(fmt::format("Time,a\n{},1\n{},2\n", first, next)), "0=1 60=2 ") << first;
+  }
+}
+
+TEST(LoadSeries, CountsItsGaps) {
+  EXPECT_EQ(sim::parseLoadSeries("load.csv", "t,v\n0,1\n1,\n2,NaN\n3,null\n4,2\n", "").gaps, 3);
+}
+
 TEST(LoadSeries, StopsWhereAFileIsAmbiguous) {
   EXPECT_THAT(seriesOf("Time,a,b\n0,1,2\n"), HasSubstr("set load.column"));
-  EXPECT_THAT(seriesOf("Time,a\n01/02/2025 10:00,1\n"),
-              HasSubstr("load.csv:2: \"01/02/2025 10:00\" is not a time"));
+  EXPECT_THAT(seriesOf("Time,a\n01/02/2025,1\n02/02/2025,1\n"), HasSubstr("day first or month first"));
+  EXPECT_THAT(seriesOf("Time,a\n01/02/25 10:00,1\n"),
+              HasSubstr("load.csv:2: \"01/02/25 10:00\" is not a time"));
+  EXPECT_THAT(seriesOf("Time,a\n13/02/2025,1\n02/14/2025,1\n"),
+              HasSubstr("load.csv:3: \"02/14/2025\" is not a time"));
   EXPECT_THAT(seriesOf("Time;a\n0;1.730\n"), HasSubstr("could be read in two ways"));
   EXPECT_THAT(seriesOf("Time,a\n46024.5833,1\n"), HasSubstr("a spreadsheet's day number"));
   EXPECT_THAT(seriesOf("Time;a\n0;1,200\n"), HasSubstr("could be read in two ways"));

@@ -110,6 +110,43 @@ TEST(Scenarios, APolicysFiguresDoNotDependOnItsPlace) {
   }
 }
 
+TEST(Scenarios, ADayIs24Hours) {
+  Scene scene = fixedScene("measureFrom: 1d12h");
+  scene.duration = "7d";
+  EXPECT_EQ(scenarioOf(scene).duration, 168h);
+  EXPECT_EQ(scenarioOf(scene).measureFrom, 36h);
+}
+
+TEST(Scenarios, AnOutageLastsWhileAnyEventCoversIt) {
+  Scene scene = fixedScene("");
+  scene.policy = "maxReplicas: 20";
+  scene.load = "[{at: 0s, requests: 280}, {at: 4m, requests: 600}]";
+  scene.deployAt = "29m";
+  scene.events = "{at: 1m, do: metricsOutage, for: 5m}, {at: 3m, do: metricsOutage, for: 15m}";
+  const sim::Outcome outcome = playOurs(scene);
+  EXPECT_EQ(frameAt(outcome, 17min).replicas, 4);
+  EXPECT_GT(frameAt(outcome, 19min).replicas, 4);
+}
+
+TEST(Scenarios, AWorkloadRefMustBeAmongTheManifests) {
+  const Folder folder;
+  const k8s::Key key{.ns = "shop", .name = "web"};
+  boost::json::value rollout = rolloutObjects(key, 2, kCanary).back();
+  rollout.at("spec").as_object().erase("template");
+  rollout.at("spec").as_object()["workloadRef"] =
+      yaml("{apiVersion: apps/v1, kind: Deployment, name: source}");
+  folder.write("app.yaml", (std::ostringstream()
+                            << boost::json::array{rollout, autoscalerObject("Autoscaler", key, "Rollout",
+                                                                            "maxReplicas: 4")})
+                               .str());
+  const Result result = runRollscale(
+      {"simulate", folder.write("s.yaml",
+                                "{apiVersion: rollscale.dev/v1alpha1, kind: Scenario, manifests: [app.yaml], "
+                                "duration: 5m, load: 9, pods: {cpuPerRequest: 1m}}")});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("Deployment source, is not among the manifests"));
+}
+
 TEST(Scenarios, BadFieldsAreNamed) {
   for (const auto& [fields, cause] : {std::pair("overloadAt: 0.8", "overloadAt: must be a percentage"),
                                       {"measureFrom: 30m", "measureFrom: must be before"},
