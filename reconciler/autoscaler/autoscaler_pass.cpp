@@ -122,8 +122,12 @@ class AutoscalerPass final : public Pass {
     if (wakeAt_ && *wakeAt_ - now() <= kLongestWait && apply->writes.empty())
       return enter(Stage::AwaitingSyncPeriod, Sleep{*wakeAt_ - now()});
 
-    // A whole fleet may be waiting for its writes, so each pass keeps only its report.
+    // A whole fleet may be waiting for its writes, so each pass keeps only its report and where to write.
     evidence_ = {};
+    for (Target& target : targets_) {
+      target.selector = {};
+      target.revisions = std::vector<autoscaling::Revision>();
+    }
     report_ = reportOf(step.reasoning);
     isShrinking_ = isShrinking(step.reasoning);
     writes_ = std::move(apply->writes);

@@ -92,17 +92,17 @@ void gather(Fleet& fleet, const AutoscalerPointer& autoscaler, Wanted wanted, On
     gatherFromTargets(fleet, autoscaler, wanted.metrics, std::move(done));
     return;
   }
-  k8s::WhenAll<Evidence> both;
-  gatherFromTargets(fleet, autoscaler, wanted.metrics, both.slot());
+  // It comes first. Otherwise a whole fleet's samples would be held while its checkpoints are read.
   fleet.home().cluster.api.send(
       {.path = names::checkpoints().object(autoscaler->meta.key()),
        .lane = "checkpoints",
        .timeout = std::chrono::seconds(3)},
-      [slot = both.slot()](k8s::Response response) { slot({.checkpoint = std::move(response)}); });
-  both.then([done = std::move(done)](std::vector<Evidence> parts) {
-    parts[0].checkpoint = std::move(parts[1].checkpoint);
-    done(std::move(parts[0]));
-  });
+      [&fleet, autoscaler, wanted, done = std::move(done)](const k8s::Response& checkpoint) {
+        gatherFromTargets(fleet, autoscaler, wanted.metrics, [checkpoint, done](Evidence evidence) {
+          evidence.checkpoint = checkpoint;
+          done(std::move(evidence));
+        });
+      });
 }
 
 }  // namespace rollscale
