@@ -66,11 +66,11 @@ ControlPlane::ControlPlane(const Arguments& crds)
 }
 
 std::string ControlPlane::etcdUrl() const {
-  return fmt::format("http://127.0.0.1:{}", etcdPort_);
+  return fmt::format("http://127.0.0.1:{}", etcdPort_.number());
 }
 
 void ControlPlane::restartEtcd() {
-  const std::string peer = fmt::format("http://127.0.0.1:{}", peerPort_);
+  const std::string peer = fmt::format("http://127.0.0.1:{}", peerPort_.number());
   etcd_.reset();
   etcd_ = std::make_unique<Process>(
       Arguments{findProgram("etcd"), "--data-dir=" + (folder_ / "etcd"), "--listen-client-urls=" + etcdUrl(),
@@ -83,7 +83,7 @@ void ControlPlane::startApiServer() {
   apiServer_ = std::make_unique<Process>(Arguments{
       findProgram("kube-apiserver"), "--etcd-servers=" + etcdUrl(), "--bind-address=127.0.0.1",
       "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-      fmt::format("--secure-port={}", port_), "--tls-cert-file=" + certificate_.file,
+      fmt::format("--secure-port={}", port_.number()), "--tls-cert-file=" + certificate_.file,
       "--tls-private-key-file=" + certificate_.keyFile, "--token-auth-file=" + (folder_ / "tokens.csv"),
       "--client-ca-file=" + (folder_ / "clients.crt"), "--authorization-mode=RBAC",
       "--service-account-key-file=" + certificate_.file,
@@ -132,7 +132,7 @@ std::string ControlPlane::serviceAccountToken(const std::string& ns, const std::
 }
 
 std::string ControlPlane::kubeconfigFor(const std::string& user, const std::string& server) const {
-  const std::string url = server.empty() ? fmt::format("https://127.0.0.1:{}", port_) : server;
+  const std::string url = server.empty() ? fmt::format("https://127.0.0.1:{}", port_.number()) : server;
   return folder_.write(fmt::format("kubeconfig-{:x}", std::hash<std::string>()(user + url)),
                        fmt::format(R"(
 current-context: test

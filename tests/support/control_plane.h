@@ -48,9 +48,9 @@ class ControlPlane {
  private:
   Folder folder_;
   Certificate certificate_;
-  unsigned etcdPort_ = freePort();
-  unsigned peerPort_ = freePort();
-  unsigned port_ = freePort();
+  ReservedPort etcdPort_;
+  ReservedPort peerPort_;
+  ReservedPort port_;
   std::string kubeconfig_;
   k8s::Config config_;
   std::unique_ptr<Process> etcd_;

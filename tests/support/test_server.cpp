@@ -82,9 +82,18 @@ Certificate makeCertificate(const Folder& folder, const std::string& commonName,
   return certificate;
 }
 
-unsigned freePort() {
+// A socket that is bound and does not listen lets one other listen there, if both allow the address's reuse.
+ReservedPort::ReservedPort() {
   net::io_context io;
-  return net::ip::tcp::acceptor(io, loopback(0)).local_endpoint().port();
+  net::ip::tcp::acceptor bound(io, net::ip::tcp::v4());
+  bound.set_option(net::socket_base::reuse_address(true));
+  bound.bind(loopback(0));
+  number_ = bound.local_endpoint().port();
+  socket_ = bound.release();
+}
+
+ReservedPort::~ReservedPort() {
+  close(socket_);
 }
 
 void Exchange::reply(const k8s::Response& response) const {

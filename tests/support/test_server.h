@@ -18,7 +18,22 @@ struct Certificate {
 // Self-signed, so it is its own authority. `names` is as in "DNS:localhost,IP:127.0.0.1".
 Certificate makeCertificate(const Folder& folder, const std::string& commonName, const std::string& names,
                             const std::string& organization = "tests");
-unsigned freePort();
+
+// A loopback port for another program to listen on. While this lives the kernel gives it to nobody else, even
+// when that program is down.
+class ReservedPort {
+ public:
+  ReservedPort();
+  ReservedPort(const ReservedPort&) = delete;
+  ReservedPort& operator=(const ReservedPort&) = delete;
+  ~ReservedPort();
+
+  [[nodiscard]] unsigned number() const { return number_; }
+
+ private:
+  int socket_ = -1;
+  unsigned number_ = 0;
+};
 
 struct Exchange {
   std::string method;
