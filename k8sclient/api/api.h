@@ -24,8 +24,8 @@ struct Request {
   bool metadataOnly = false;
   std::string lane;
   Duration timeout = std::chrono::seconds(30);  // with none left, the request fails unsent
-  std::uint64_t pass =
-      0;  // shared by the requests of one pass over an object, so that a write can be traced to its reads
+  // Shared by the requests of one pass over an object, so that a write can be traced to its reads.
+  std::uint64_t pass = 0;
 };
 
 struct Response {
@@ -37,6 +37,8 @@ struct Response {
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   [[nodiscard]] bool notFound() const { return status == 404; }
   [[nodiscard]] bool conflict() const { return status == 409; }
+  // The same request may well succeed later.
+  [[nodiscard]] bool isTransient() const { return status == 0 || status == 429 || status >= 500; }
   // Of a write that failed.
   [[nodiscard]] bool mayHaveLanded() const { return !unsent && (status == 0 || status >= 500); }
   // The failure in words. For a 403, the server's own message names the missing RBAC rule.

@@ -88,8 +88,7 @@ void Dispatcher::attempt(Ticket ticket, Job job) {
 
 // A request keeps its place while it waits to be repeated, so an overloaded server gets fewer.
 void Dispatcher::finish(Ticket ticket, Job job, Response response) {
-  const bool overloaded = response.status == 429 || response.status >= 500;
-  if (overloaded && response.retryAfter && ++job.attempts < kMaxAttempts &&
+  if (response.isTransient() && response.retryAfter && ++job.attempts < kMaxAttempts &&
       clock_.uptime() + *response.retryAfter < job.deadline) {
     retries_.after(*response.retryAfter + jittered(*response.retryAfter / 8, clock_),
                    [this, ticket = std::move(ticket), job = std::move(job)] { attempt(ticket, job); });

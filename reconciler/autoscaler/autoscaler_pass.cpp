@@ -83,8 +83,7 @@ class AutoscalerPass final : public Pass {
   Await onEvidence(Evidence evidence) {
     evidence_ = std::move(evidence);
     if (const std::optional<k8s::Response> reply = std::exchange(evidence_.checkpoint, std::nullopt)) {
-      const bool passing = reply->status == 0 || reply->status == 429 || reply->status >= 500;
-      if (passing && ++state_->failedRecalls < kMaxRecalls)
+      if (reply->isTransient() && ++state_->failedRecalls < kMaxRecalls)
         return retry("cannot read its checkpoint: " + reply->problem());
       Recalled recalled = recall(*autoscaler_, reply, now());
       if (!recalled.problem.empty())
@@ -206,7 +205,6 @@ class AutoscalerPass final : public Pass {
 
   Await concludeRestore(std::string failure) {
     if (!failure.empty()) return retry(std::move(failure));
-    state_->memory.resets.restoredAt = now();
     announce(k8s::Event::Type::Warning, "RestoredReplicas",
              fmt::format("{} reset spec.replicas to {}; restored {}", state_->memory.resetBy, writes_[0].from,
                          writes_[0].to));

@@ -7,6 +7,12 @@ namespace {
 
 using Age = AutoscalerMemory::Age;
 
+void recordLanding(const AutoscalerRecord& autoscaler, std::size_t pool, AutoscalerMemory& memory, Time now) {
+  // Only a restore is written with no change of the total pending.
+  if (!autoscaler.hasPools() && !memory.calculation.pending) memory.resets.restoredAt = now;
+  confirmWrite(autoscaler.policy, pool, memory.calculation, now);
+}
+
 class Stepper {
  public:
   Stepper(const AutoscalerRecord& autoscaler, Reasoning& reasoning, AutoscalerMemory& memory, Time now)
@@ -66,7 +72,7 @@ class Stepper {
   // A write whose reply was lost has landed if its size is there.
   void settleWrite(std::size_t pool) {
     if (calculation_.pools[pool].intendedSize == members_[pool].workload.replicas) {
-      confirmWrite(policy_, pool, calculation_, now_);
+      recordLanding(autoscaler_, pool, memory_, now_);
     } else {
       abandonWrite(pool, calculation_);
     }
@@ -186,7 +192,7 @@ void recordReply(const AutoscalerRecord& autoscaler, const ScaleWrite& write, co
   pools::Memory& calculation = memory.calculation;
   if (calculation.pending) calculation.pending->at = now;
   if (reply.ok()) {
-    confirmWrite(autoscaler.policy, write.pool, calculation, now);
+    recordLanding(autoscaler, write.pool, memory, now);
     if (!autoscaler.hasPools()) memory.resets.settled = write.to;
   } else if (!reply.mayHaveLanded()) {
     abandonWrite(write.pool, calculation);

@@ -148,6 +148,16 @@ TEST_F(Restarts, ACountSetDuringALongOutageStands) {
   EXPECT_EQ(replicasOf("deployments"), 3);
 }
 
+TEST_F(Restarts, ARestoreWhoseReplyIsLostIsNotRepeated) {
+  startAtEight("stabilizationWindowSeconds: 3600");
+  link->faults.lostReplyRate = 1;
+  for (const Count expected : {8, 2}) {
+    cluster.patch("deployments", key, {{"spec", {{"replicas", 2}}}});
+    clock.advance(1min);
+    EXPECT_EQ(replicasOf("deployments"), expected);
+  }
+}
+
 TEST_F(Restarts, ANewTargetGetsAWindowOfItsOwn) {
   create(deploymentObject({.ns = "shop", .name = "large"}, 9));
   startAtEight("stabilizationWindowSeconds: 60");
