@@ -5,7 +5,8 @@
 
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ssl.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/ssl/context.hpp>
 #include <boost/asio/write.hpp>
 
 #include "k8sclient/auth/base64.h"
@@ -13,6 +14,7 @@
 #include "k8sclient/transport/asio_context.h"
 #include "k8sclient/transport/resolver.h"
 #include "k8sclient/transport/response_parser.h"
+#include "k8sclient/transport/tls_session.h"
 
 namespace rollscale::k8s {
 
@@ -57,12 +59,12 @@ void keepAlive(tcp::socket& socket) {
 class AsioConnection final : public Connection, public std::enable_shared_from_this<AsioConnection> {
  public:
   explicit AsioConnection(std::shared_ptr<Dialer::Route> route)
-      : route_(std::move(route)), stream_(route_->loop.context().io, route_->tls) {}
+      : route_(std::move(route)), socket_(route_->loop.context().io) {}
 
   void perform(Exchange exchange) override {
     exchange_ = std::move(exchange);
     deadline_ = route_->loop.after(exchange_.timeout, [this] { fail("no answer in time"); });
-    if (socket().is_open()) {
+    if (socket_.is_open()) {
       sendRequest();
     } else {
       dial();
@@ -70,7 +72,7 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
   }
 
   bool reusable() override {
-    pollfd hungUp{.fd = socket().native_handle(), .events = POLLIN, .revents = 0};
+    pollfd hungUp{.fd = socket_.native_handle(), .events = POLLIN, .revents = 0};
     return !closed_ && poll(&hungUp, 1, 0) == 0;
   }
 
@@ -80,14 +82,12 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
     dialDeadline_.reset();
     addressPoll_.reset();
     Error ignored;
-    socket().close(ignored);
+    socket_.close(ignored);
   }
 
  private:
   using Error = boost::system::error_code;
   using Step = void (AsioConnection::*)();
-
-  tcp::socket& socket() { return stream_.next_layer(); }
 
   // A completion handler that goes on to `next`, or fails the exchange.
   auto then(Step next) {
@@ -102,10 +102,8 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
   }
 
   std::string explain(Error error) {
-    const long verification = SSL_get_verify_result(stream_.native_handle());
-    if (verification == X509_V_OK || SSL_get_verify_mode(stream_.native_handle()) == SSL_VERIFY_NONE)
-      return error.message();
-    return std::string("its certificate is not trusted: ") + X509_verify_cert_error_string(verification);
+    const std::string distrust = tls_ ? tls_->distrust() : "";
+    return distrust.empty() ? error.message() : "its certificate is not trusted: " + distrust;
   }
 
   void dial() {
@@ -125,43 +123,45 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
       std::vector<tcp::endpoint> endpoints;
       for (const std::string& address : addresses->found)
         endpoints.emplace_back(asio::ip::make_address(address), std::stoi(first.port));
-      asio::async_connect(socket(), endpoints, then(&AsioConnection::openTunnel));
+      asio::async_connect(socket_, endpoints, then(&AsioConnection::openTunnel));
     }
   }
 
   void openTunnel() {
-    keepAlive(socket());
+    keepAlive(socket_);
+    socket_.non_blocking(true);
     if (!route_->proxy) {
       secure();
       return;
     }
     const std::string target = route_->server.authority();
     const std::string& user = route_->proxy->userInfo;
-    tunnelRequest_ = "CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" +
-                     (user.empty() ? "" : "Proxy-Authorization: Basic " + encodeBase64(user) + "\r\n") +
-                     "\r\n";
+    tunnelling_ = true;
     parser_ = std::make_unique<ResponseParser>(nullptr, true);
-    write(tunnelRequest_);
+    write("CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" +
+              (user.empty() ? "" : "Proxy-Authorization: Basic " + encodeBase64(user) + "\r\n") + "\r\n",
+          &AsioConnection::read);
   }
 
   void secure() {
-    tunnelRequest_.clear();
-    if (!route_->server.tls) {
-      sendRequest();
-      return;
-    }
-    SSL* ssl = stream_.native_handle();
-    std::string& name = route_->serverName;
-    if (isIpAddress(name)) {
-      X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), name.c_str());
-    } else {
-      SSL_ctrl(ssl, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name, name.data());
-      SSL_set_hostflags(ssl, X509_CHECK_FLAG_NEVER_CHECK_SUBJECT | X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-      SSL_set1_host(ssl, name.c_str());
-    }
-    encrypted_ = true;
-    stream_.async_handshake(asio::ssl::stream_base::client, then(&AsioConnection::sendRequest));
+    tunnelling_ = false;
+    if (route_->server.tls)
+      tls_.emplace(route_->tls.native_handle(), socket_.native_handle(), route_->serverName);
+    shakeHands();
   }
+
+  void shakeHands() {
+    const Error error = tls_ ? tls_->handshake() : Error();
+    if (error == asio::error::would_block) {
+      write({}, &AsioConnection::awaitHandshake);
+    } else if (error) {
+      fail(explain(error));
+    } else {
+      sendRequest();
+    }
+  }
+
+  void awaitHandshake() { socket_.async_wait(tcp::socket::wait_read, then(&AsioConnection::shakeHands)); }
 
   void sendRequest() {
     dialDeadline_.reset();
@@ -172,41 +172,35 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
       };
     }
     parser_ = std::make_unique<ResponseParser>(std::move(data), false);
-    write(exchange_.request);
+    write(std::move(exchange_.request), &AsioConnection::read);
   }
 
-  void write(const std::string& bytes) {
-    if (encrypted_) {
-      asio::async_write(stream_, asio::buffer(bytes), then(&AsioConnection::read));
-    } else {
-      asio::async_write(socket(), asio::buffer(bytes), then(&AsioConnection::read));
-    }
+  void write(std::string bytes, Step next) {
+    outbox_ = tls_ ? tls_->encrypt(bytes) : std::move(bytes);
+    asio::async_write(socket_, asio::buffer(outbox_), then(next));
   }
 
   void read() {
-    auto onRead = [self = shared_from_this()](Error error, std::size_t size) { self->consume(error, size); };
-    if (encrypted_) {
-      stream_.async_read_some(asio::buffer(inbox_), std::move(onRead));
+    std::array<char, 16384> block;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    Error error;
+    const std::size_t size = tls_ ? tls_->read(block, error) : socket_.read_some(asio::buffer(block), error);
+    if (error == asio::error::would_block) {
+      socket_.async_wait(tcp::socket::wait_read, then(&AsioConnection::read));
+    } else if (error) {
+      onRead(error == asio::error::eof ? parser_->feedEnd() : error.message());
     } else {
-      socket().async_read_some(asio::buffer(inbox_), std::move(onRead));
+      onRead(parser_->feed({block.data(), size}));
     }
   }
 
-  void consume(Error error, std::size_t size) {
-    if (closed_) return;
-    std::string problem;
-    if (!error) {
-      problem = parser_->feed({inbox_.data(), size});
-    } else {
-      const bool ended = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
-      problem = ended ? parser_->feedEnd() : error.message();
-    }
+  void onRead(const std::string& problem) {
     if (closed_) return;
     if (!problem.empty()) {
       fail(problem);
     } else if (!parser_->done()) {
-      read();
-    } else if (tunnelRequest_.empty()) {
+      // Others get a turn between the blocks of a long reply.
+      asio::post(socket_.get_executor(), [next = then(&AsioConnection::read)] { next(Error()); });
+    } else if (!tunnelling_) {
       if (!parser_->keepAlive()) close();
       finish(parser_->take());
     } else if (const Response reply = parser_->take(); reply.ok()) {
@@ -229,15 +223,15 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
   }
 
   std::shared_ptr<Dialer::Route> route_;
-  asio::ssl::stream<tcp::socket> stream_;
+  tcp::socket socket_;
+  std::optional<TlsSession> tls_;
   Exchange exchange_;
-  std::string tunnelRequest_;
+  std::string outbox_;
   std::unique_ptr<ResponseParser> parser_;
   Handle deadline_;
   Handle dialDeadline_;
   Handle addressPoll_;
-  std::array<char, 8192> inbox_{};
-  bool encrypted_ = false;
+  bool tunnelling_ = false;  // the reply that is awaited is the proxy's
   bool closed_ = false;
 };
 

@@ -6,7 +6,7 @@ namespace rollscale {
 namespace {
 
 // Enough to keep every connection busy, and few enough that a read is still fresh when its write goes out.
-constexpr k8s::JobLimits kPasses{.recent = 48, .perNamespace = 36, .total = 384};
+constexpr k8s::JobLimits kPasses{.recent = 32, .perNamespace = 16, .total = 144};
 constexpr Duration kStatusRetry = std::chrono::seconds(2);
 
 std::vector<WorkloadName> dependenciesOf(const RolloutRecord& record) {
