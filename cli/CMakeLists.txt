@@ -4,7 +4,16 @@ target_link_libraries(rollscale_cli
   PRIVATE prometheus-cpp::core Boost::url OpenSSL::Crypto)
 target_compile_definitions(rollscale_cli PUBLIC ROLLSCALE_VERSION="${PROJECT_VERSION}")
 
-add_executable(rollscale main.cpp)
+set(crd ${PROJECT_SOURCE_DIR}/manifests/crds/autoscaler.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${crd})
+file(READ ${crd} autoscaler_crd)
+configure_file(autoscaler_crd.h.in ${PROJECT_BINARY_DIR}/generated/cli/autoscaler_crd.h @ONLY)
+target_include_directories(rollscale_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+add_executable(rollscale main.cpp completion.cpp)
 target_link_libraries(rollscale PRIVATE rollscale::cli CLI11::CLI11)
 target_link_options(rollscale PRIVATE LINKER:--gc-sections)
 set_target_properties(rollscale PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(shell bash zsh fish)
+  add_custom_command(TARGET rollscale POST_BUILD COMMAND rollscale completion ${shell} > completion.${shell})
+endforeach()

@@ -44,6 +44,11 @@ struct ConvertFlags {
   std::string output = "yaml";
 };
 
+struct LintFlags {
+  std::vector<std::string> files;
+  std::string output = "text";
+};
+
 struct SimulateFlags {
   std::string scenario;
   std::string report;
@@ -63,8 +68,11 @@ struct DashboardFlags {
 void run(const CommonFlags& common, const RunFlags& flags);
 void explain(const CommonFlags& common, const ExplainFlags& flags);
 void convert(const CommonFlags& common, const ConvertFlags& flags);
+void lint(const CommonFlags& common, const LintFlags& flags);
 void simulate(const SimulateFlags& flags);
 void steerRelease(const CommonFlags& common, const ReleaseFlags& flags);
 void dashboard(const CommonFlags& common, const DashboardFlags& flags);
+// `format` is autoscaler or scenario.
+void printSchema(const std::string& format);
 
 }  // namespace rollscale::cli

@@ -6,9 +6,7 @@
 namespace rollscale::cli {
 
 void convert(const CommonFlags& common, const ConvertFlags& flags) {
-  std::vector<k8s::Manifest> files;
-  for (const std::string& path : k8s::expandManifestPaths(flags.files))
-    files.push_back(k8s::Manifest::load(path));
+  const std::vector<k8s::Manifest> files = k8s::loadManifests(flags.files);
   Conversion conversion = flags.to == "hpa" ? toHpas(files) : toAutoscalers(files);
   for (const std::string& note : conversion.notes) printNote(note);
   for (const std::string& note : conversion.leftOut) printNote(note);

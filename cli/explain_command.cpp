@@ -15,9 +15,7 @@ Explanation explainFiles(const CommonFlags& common, const ExplainFlags& flags, c
                                       : k8s::parseTime(flags.now);
   if (!now)
     throw k8s::InputError("--now takes a time such as 2025-01-02T03:04:05Z, not \"" + flags.now + "\"");
-  std::vector<k8s::Manifest> files;
-  for (const std::string& path : k8s::expandManifestPaths(flags.files))
-    files.push_back(k8s::Manifest::load(path));
+  const std::vector<k8s::Manifest> files = k8s::loadManifests(flags.files);
   Explanation explanation = inspectFiles(files, common, inquiry, *now);
   const bool stale = std::ranges::any_of(explanation.text, [](const std::string& line) {
     return line.find("out of date") != std::string::npos;

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "k8sclient/log.h"
 #include "k8sclient/objects/field.h"
 
@@ -17,14 +18,21 @@ struct AllFlags {
   RunFlags run;
   ExplainFlags explain;
   ConvertFlags convert;
+  LintFlags lint;
   SimulateFlags simulate;
   ReleaseFlags release;
   DashboardFlags dashboard;
+  std::string schema;
+  std::string shell;
 };
 
-void addChoice(CLI::App& command, const std::string& names, std::string& value,
-               const std::vector<std::string>& choices, const std::string& help) {
-  command.add_option(names, value, help)->check(CLI::IsMember(choices))->capture_default_str();
+CLI::Option* addChoice(CLI::App& command, const std::string& names, std::string& value,
+                       const std::vector<std::string>& choices, const std::string& help) {
+  return command.add_option(names, value, help)->check(CLI::IsMember(choices))->capture_default_str();
+}
+
+CLI::Option* addFiles(CLI::App& command, std::vector<std::string>& files, const std::string& help) {
+  return command.add_option("-f,--filename", files, help)->type_name("FILE");
 }
 
 // As in kubectl, these may stand before or after the command.
@@ -33,9 +41,10 @@ void addCommon(CLI::App& command, CommonFlags& flags) {
   command
       .add_option("--kubeconfig", flags.kubeconfig,
                   "The kubeconfig file; by default the one that kubectl uses")
+      ->type_name("FILE")
       ->group(group);
   command.add_option("--context", flags.context, "The kubeconfig context")->group(group);
-  command.add_option("-n,--namespace", flags.ns, "Only this namespace")->group(group);
+  command.add_option("-n,--namespace", flags.ns, "Only this namespace")->type_name("NAMESPACE")->group(group);
   command.add_flag("-A,--all-namespaces", flags.allNamespaces, "All namespaces")->group(group);
 }
 
@@ -45,8 +54,10 @@ void addMembers(CLI::App& command, CommonFlags& flags) {
                   "A kubeconfig context that pools may use, and the namespaces that may use it")
       ->type_name("CONTEXT=NS,NS")
       ->allow_extra_args(false);
-  command.add_option("--member-kubeconfig", flags.memberKubeconfig,
-                     "The file with the members' contexts; by default --kubeconfig");
+  command
+      .add_option("--member-kubeconfig", flags.memberKubeconfig,
+                  "The file with the members' contexts; by default --kubeconfig")
+      ->type_name("FILE");
 }
 
 void addRun(CLI::App& command, AllFlags& all) {
@@ -71,9 +82,10 @@ void addRun(CLI::App& command, AllFlags& all) {
 
 void addExplain(CLI::App& command, AllFlags& all) {
   ExplainFlags& flags = all.explain;
-  command.add_option("name", flags.name, "A Rollout, an autoscaler or its target; by default all");
-  command.add_option("-f,--filename", flags.files,
-                     "Read these files or folders, or - for standard input, instead of a cluster");
+  command.add_option("name", flags.name, "A Rollout, an autoscaler or its target; by default all")
+      ->type_name("NAME");
+  addFiles(command, flags.files,
+           "Read these files or folders, or - for standard input, instead of a cluster");
   command.add_option("--now", flags.now, "The time at which to judge the files")->type_name("TIME");
   command.add_option("--replicas", flags.replicas, "What if each Rollout had this count?")
       ->check(CLI::Range(0, std::numeric_limits<std::int32_t>::max()));
@@ -83,15 +95,20 @@ void addExplain(CLI::App& command, AllFlags& all) {
 }
 
 void addConvert(CLI::App& command, AllFlags& all) {
-  command.add_option("-f,--filename", all.convert.files, "Files or folders, or - for standard input")
-      ->required();
+  addFiles(command, all.convert.files, "Files or folders, or - for standard input")->required();
   addChoice(command, "--to", all.convert.to, {"autoscaler", "hpa"}, "What to print");
   addChoice(command, "-o,--output", all.convert.output, {"yaml", "json"}, "The output format");
   command.callback([&all] { convert(all.common, all.convert); });
 }
 
+void addLint(CLI::App& command, AllFlags& all) {
+  addFiles(command, all.lint.files, "Files or folders, or - for standard input")->required();
+  addChoice(command, "-o,--output", all.lint.output, {"text", "json"}, "The output format");
+  command.callback([&all] { lint(all.common, all.lint); });
+}
+
 void addSimulate(CLI::App& command, AllFlags& all) {
-  command.add_option("scenario", all.simulate.scenario, "A scenario file")->required();
+  command.add_option("scenario", all.simulate.scenario, "A scenario file")->type_name("FILE")->required();
   command.add_option("--report", all.simulate.report, "Also write an HTML page with plots")
       ->type_name("FILE.html");
   addChoice(command, "-o,--output", all.simulate.output, {"text", "json", "yaml"}, "The output format");
@@ -99,7 +116,7 @@ void addSimulate(CLI::App& command, AllFlags& all) {
 }
 
 void addRelease(CLI::App& command, AllFlags& all) {
-  command.add_option("name", all.release.name, "A Rollout")->required();
+  command.add_option("name", all.release.name, "A Rollout")->type_name("NAME")->required();
   if (command.get_name() == "promote")
     command.add_flag("--full", all.release.full, "Skip all remaining steps and pauses");
   command.callback([&all, verb = command.get_name()] {
@@ -114,6 +131,16 @@ void addDashboard(CLI::App& command, AllFlags& all) {
   command.callback([&all] { dashboard(all.common, all.dashboard); });
 }
 
+void addSchema(CLI::App& command, AllFlags& all) {
+  addChoice(command, "format", all.schema, {"autoscaler", "scenario"}, "The kind of file")->required();
+  command.callback([&all] { printSchema(all.schema); });
+}
+
+void addCompletion(CLI::App& command, AllFlags& all) {
+  addChoice(command, "shell", all.shell, {"bash", "zsh", "fish"}, "The shell")->required();
+  command.callback([&all] { print(completionScript(all.shell)); });
+}
+
 int dispatch(int argc, char** argv) {
   AllFlags flags;
   CLI::App app("Keeps the right number of pods behind an Argo Rollout.", "rollscale");
@@ -123,16 +150,24 @@ int dispatch(int argc, char** argv) {
   const auto add = [&](const char* name, const char* help, void (*define)(CLI::App&, AllFlags&)) {
     CLI::App& command = *app.add_subcommand(name, help);
     define(command, flags);
-    if (define != addSimulate) addCommon(command, flags.common);
+    if (define != addSimulate && define != addSchema && define != addCompletion)
+      addCommon(command, flags.common);
   };
   add("run", "Run the operator, in all namespaces unless -n is given", addRun);
   add("explain", "Say what would be done and why; never writes", addExplain);
   add("convert", "Print Autoscalers for other systems' policies, or HPAs for Autoscalers", addConvert);
+  add("lint", "Check Autoscalers and HPAs against the workloads beside them", addLint);
   add("simulate", "Play load and a release through the real reconciler", addSimulate);
   add("promote", "Let a paused Rollout go on", addRelease);
   add("abort", "Return a Rollout to its stable revision", addRelease);
   add("retry", "Start an aborted update again", addRelease);
   add("dashboard", "Serve a local web page", addDashboard);
+  add("schema", "Print a JSON schema, for editors", addSchema);
+  add("completion", "Print a script that completes commands in a shell", addCompletion);
+  if (argc > 1 && argv[1] == kCompletionRequest) {
+    for (const std::string& line : complete(app, flags.common, {argv + 2, argv + argc})) print(line + "\n");
+    return 0;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/html/report.h"
 #include "k8sclient/manifests/yaml_writer.h"
+#include "simulator/scenario/scenario_format.h"
 
 namespace rollscale::cli {
 namespace {

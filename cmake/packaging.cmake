@@ -4,6 +4,15 @@ install(TARGETS rollscale COMPONENT program)
 # kubectl runs any kubectl-NAME on PATH as a plugin.
 file(CREATE_LINK rollscale ${PROJECT_BINARY_DIR}/kubectl-rollscale SYMBOLIC)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/kubectl-rollscale TYPE BIN COMPONENT program)
+# It completes a plugin's words by running kubectl_complete-NAME.
+install(PROGRAMS cli/kubectl_complete-rollscale TYPE BIN COMPONENT program)
+function(install_completion shell folder name)
+  install(FILES ${PROJECT_BINARY_DIR}/cli/completion.${shell} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder}
+          RENAME ${name} COMPONENT program)
+endfunction()
+install_completion(bash bash-completion/completions rollscale)
+install_completion(zsh zsh/vendor-completions _rollscale)
+install_completion(fish fish/vendor_completions.d rollscale.fish)
 install(DIRECTORY manifests examples DESTINATION ${CMAKE_INSTALL_DATADIR}/rollscale COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)

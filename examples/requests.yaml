@@ -26,11 +26,18 @@ spec:
   maxReplicas: 4
   targetCPUUtilizationPercentage: 80
 ---
-apiVersion: autoscaling/v1
-kind: HorizontalPodAutoscaler
+# The alternative. As a dry run, it can stand beside the HPA.
+apiVersion: rollscale.dev/v1alpha1
+kind: Autoscaler
 metadata:
   name: target-600
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: hello}
   maxReplicas: 4
-  targetCPUUtilizationPercentage: 600
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 600}
+  calculation: Kubernetes
+  dryRun: true

@@ -38,6 +38,10 @@ bool WorkloadName::operator<(const WorkloadName& other) const {
   return kind != other.kind && boost::ilexicographical_compare(kind, other.kind);
 }
 
+bool WorkloadName::isOfKind(const WorkloadName& other) const {
+  return group == other.group && boost::iequals(kind, other.kind);
+}
+
 WorkloadName workloadOf(const AutoscalerRecord& autoscaler, const pools::Pool& pool) {
   return {.ns = *autoscaler.meta.ns,
           .group = std::string(k8s::groupOf(autoscaler.target.apiVersion)),

@@ -64,6 +64,7 @@ struct WorkloadName {
   std::string cluster;  // empty for the one that holds the autoscaler
   // A kind is the same in lower case.
   bool operator<(const WorkloadName& other) const;
+  [[nodiscard]] bool isOfKind(const WorkloadName& other) const;
 };
 WorkloadName workloadOf(const AutoscalerRecord& autoscaler, const pools::Pool& pool);
 

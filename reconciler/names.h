@@ -11,6 +11,7 @@ inline constexpr std::string_view kFieldManager = "rollscale";
 inline constexpr std::string_view kHoldAnnotation = "rollscale.dev/hold";
 inline constexpr std::string_view kControllerAnnotation = "rollscale.dev/controller";
 inline constexpr std::string_view kClusterAnnotation = "rollscale.dev/cluster";
+inline constexpr std::string_view kInjectedAnnotation = "rollscale.dev/injected-containers";
 inline constexpr std::string_view kSimulatedCpuAnnotation = "rollscale.dev/simulated-cpu";
 
 inline constexpr std::string_view kHashLabel = "rollouts-pod-template-hash";

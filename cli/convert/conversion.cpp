@@ -23,11 +23,7 @@ bool isLeftBehind(std::string_view annotation) {
 
 // Why an autoscaler that is valid must stay as it is, or empty.
 std::string whyItStays(const Object& object) {
-  const k8s::Field metadata = object.fields["metadata"];
-  bool owned = object.kind == "ScaledObject" || metadata["labels"]["scaledobject.keda.sh/name"];
-  for (const k8s::Field& owner : metadata["ownerReferences"].items())
-    owned |= owner["kind"].text() == "ScaledObject";
-  if (owned) {
+  if (object.kind == "ScaledObject" || isOwnedByKeda(object.fields)) {
     return "KEDA owns this autoscaler, and its metrics exist only while its ScaledObject does. Keep KEDA: "
            "rollscale still distributes the count that it sets";
   }

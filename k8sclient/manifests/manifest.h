@@ -22,12 +22,17 @@ class Manifest {
   struct Object {
     std::string apiVersion;
     std::string kind;
-    Field fields;
+    Field fields;     // the paths of its errors begin at the object
+    FieldPath place;  // the index of its document, then its path within that
   };
   // Visits each object, opening lists. An item of a PodList, say, is given the kind Pod.
-  // A document with no kind is an error, unless `visitOther` takes it.
+  // A document with neither kind nor metadata is an error, unless `visitOther` takes it.
   void forEachObject(const std::function<void(const Object&)>& visit,
                      const std::function<void(const Field&)>& visitOther = {}) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  // For places like an Object's. The lines of JSON that is not also YAML are not known, and are 0.
+  [[nodiscard]] std::vector<std::size_t> linesOf(const std::vector<FieldPath>& places) const;
 
  private:
   std::string name_;
@@ -37,6 +42,6 @@ class Manifest {
 };
 
 // The files that kubectl's -f would read: each path itself, or a folder's .yaml, .yml and .json files.
-std::vector<std::string> expandManifestPaths(const std::vector<std::string>& paths);
+std::vector<Manifest> loadManifests(const std::vector<std::string>& paths);
 
 }  // namespace rollscale::k8s

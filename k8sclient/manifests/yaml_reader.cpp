@@ -208,24 +208,31 @@ class YamlTreeBuilder {
   std::size_t deepest_ = 0;
 };
 
-// Moves from the start of a node to the start of one of its children, and gives that child's line.
-std::optional<std::size_t> descend(YamlEvents& events, const FieldPath::value_type& step) {
-  const yaml_event_type_t type = events.current().type;
-  if (const auto* key = std::get_if<std::string>(&step); key && type == YAML_MAPPING_START_EVENT) {
-    while (events.next() == YAML_SCALAR_EVENT) {
-      const bool found = events.scalar() == *key;
-      const std::size_t line = events.line();
-      events.next();
-      if (found) return line;
-      events.skipNode();
-    }
-  } else if (!key && type == YAML_SEQUENCE_START_EVENT) {
-    for (std::size_t index = 0; events.next() != YAML_SEQUENCE_END_EVENT; ++index) {
-      if (index == std::get<std::size_t>(step)) return events.line();
-      events.skipNode();
-    }
+// Moves over the current node, and notes the line of each path in `lines` that it meets.
+void noteLines(YamlEvents& events, std::size_t line, FieldPath& path,
+               std::map<FieldPath, std::size_t>& lines) {
+  const auto wanted = lines.find(path);
+  if (wanted == lines.end()) {
+    events.skipNode();
+    return;
   }
-  return std::nullopt;
+  wanted->second = line;
+  const auto enter = [&](FieldPath::value_type step, std::size_t itsLine) {
+    path.push_back(std::move(step));
+    noteLines(events, itsLine, path, lines);
+    path.pop_back();
+  };
+  if (events.current().type == YAML_MAPPING_START_EVENT) {
+    while (events.next() == YAML_SCALAR_EVENT) {
+      std::string key(events.scalar());
+      const std::size_t keyLine = events.line();
+      events.next();
+      enter(std::move(key), keyLine);
+    }
+  } else if (events.current().type == YAML_SEQUENCE_START_EVENT) {
+    for (std::size_t index = 0; events.next() != YAML_SEQUENCE_END_EVENT; ++index)
+      enter(index, events.line());
+  }
 }
 
 std::optional<json::value> parseYamlNumber(std::string_view text) {
@@ -267,21 +274,26 @@ std::vector<json::value> parseYaml(std::string_view text) {
   return YamlTreeBuilder(text).documents();
 }
 
-std::size_t findLine(std::string_view text, std::size_t document, const FieldPath& path) {
+std::vector<std::size_t> findLines(std::string_view text, const std::vector<FieldPath>& paths) {
+  std::map<FieldPath, std::size_t> lines;
+  for (FieldPath path : paths) {
+    for (; !path.empty(); path.pop_back()) lines.emplace(path, 0);
+  }
   YamlEvents events(text);
-  for (std::size_t seen = 0; seen <= document;) {
-    const yaml_event_type_t type = events.next();
-    if (type == YAML_STREAM_END_EVENT) return 1;
-    if (type == YAML_DOCUMENT_START_EVENT) ++seen;
-  }
   events.next();
-  std::size_t line = events.line();
-  for (const auto& step : path) {
-    const std::optional<std::size_t> deeper = descend(events, step);
-    if (!deeper) break;
-    line = *deeper;
+  for (std::size_t document = 0; events.next() == YAML_DOCUMENT_START_EVENT; ++document) {
+    events.next();
+    FieldPath path{document};
+    noteLines(events, events.line(), path, lines);
+    events.next();
   }
-  return line;
+  std::vector<std::size_t> found;
+  found.reserve(paths.size());
+  for (FieldPath path : paths) {
+    while (path.size() > 1 && lines.at(path) == 0) path.pop_back();
+    found.push_back(lines.at(path));
+  }
+  return found;
 }
 
 }  // namespace rollscale::k8s

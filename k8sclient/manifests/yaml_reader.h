@@ -28,8 +28,9 @@ class YamlError : public InputError {
 
 // Reads a YAML stream as kubectl would, with anchors and merge keys resolved. An empty document is null.
 std::vector<boost::json::value> parseYaml(std::string_view text);
-// The line of a field in a stream that parses, or of its nearest ancestor.
-std::size_t findLine(std::string_view text, std::size_t document, const FieldPath& path);
+// The lines of fields in a stream that parses, or of their nearest ancestors. Each path begins with the index
+// of its document.
+std::vector<std::size_t> findLines(std::string_view text, const std::vector<FieldPath>& paths);
 // What an unquoted scalar means, by YAML 1.1 as in kubectl.
 boost::json::value resolvePlainScalar(std::string_view text);
 

@@ -46,7 +46,14 @@ std::string formatPath(const FieldPath& path) {
 }
 
 FieldError::FieldError(FieldPath path, const std::string& cause)
-    : InputError(path.empty() ? cause : formatPath(path) + ": " + cause), path_(std::move(path)) {}
+    : InputError(path.empty() ? cause : formatPath(path) + ": " + cause),
+      path_(std::move(path)),
+      cause_(cause) {}
+
+FieldError FieldError::within(FieldPath parent) const {
+  parent.insert(parent.end(), path_.begin(), path_.end());
+  return {std::move(parent), cause_};
+}
 
 Field Field::operator[](std::string_view key) const {
   if (!absentKey_.empty()) return *this;
@@ -173,7 +180,7 @@ std::string Field::oneOf(const std::vector<std::string_view>& names) const {
   return name;
 }
 
-void Field::allowOnly(std::initializer_list<std::string_view> keys) const {
+void Field::allowOnly(std::span<const std::string_view> keys) const {
   for (const auto& [key, member] : members()) {
     if (member && std::ranges::find(keys, key) == keys.end()) {
       member.fail(fmt::format("unknown field; the fields here are {}", fmt::join(keys, ", ")));
@@ -181,11 +188,15 @@ void Field::allowOnly(std::initializer_list<std::string_view> keys) const {
   }
 }
 
-FieldError Field::error(const std::string& cause) const {
+FieldPath Field::path() const {
   FieldPath path;
   findPath(*root_, value_, path);
   if (!absentKey_.empty()) path.emplace_back(std::string(absentKey_));
-  return {std::move(path), cause};
+  return path;
+}
+
+FieldError Field::error(const std::string& cause) const {
+  return {path(), cause};
 }
 
 void Field::fail(const std::string& cause) const {

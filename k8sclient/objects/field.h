@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <limits>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -31,9 +32,12 @@ class FieldError : public InputError {
  public:
   FieldError(FieldPath path, const std::string& cause);
   [[nodiscard]] const FieldPath& path() const { return path_; }
+  // The same fault, in a document that has this error's root at `parent`.
+  [[nodiscard]] FieldError within(FieldPath parent) const;
 
  private:
   FieldPath path_;
+  std::string cause_;
 };
 
 // A cursor into a JSON document, for decoders. An absent or null field reads as empty; a field of the wrong
@@ -66,7 +70,9 @@ class Field {
   // This field's text, which must be one of `names`.
   [[nodiscard]] std::string oneOf(const std::vector<std::string_view>& names) const;
 
-  void allowOnly(std::initializer_list<std::string_view> keys) const;
+  void allowOnly(std::span<const std::string_view> keys) const;
+  void allowOnly(std::initializer_list<std::string_view> keys) const { allowOnly(std::span(keys)); }
+  [[nodiscard]] FieldPath path() const;
   [[nodiscard]] FieldError error(const std::string& cause) const;
   [[noreturn]] void fail(const std::string& cause) const;
 

@@ -148,4 +148,14 @@ AutoscalerRecord decodeScaledObject(const k8s::Field& object) {
                       });
 }
 
+bool isOwnedByKeda(const k8s::Field& hpa) {
+  const k8s::Field metadata = hpa["metadata"];
+  // KEDA puts the label on the ScaledObject too.
+  return hpa["kind"].text() != "ScaledObject" &&
+         (metadata["labels"]["scaledobject.keda.sh/name"] ||
+          std::ranges::any_of(metadata["ownerReferences"].items(), [](const k8s::Field& owner) {
+            return owner["kind"].text() == "ScaledObject";
+          }));
+}
+
 }  // namespace rollscale

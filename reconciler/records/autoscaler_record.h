@@ -69,5 +69,7 @@ struct AutoscalerRecord {
 AutoscalerRecord decodeAutoscaler(const k8s::Field& object);
 AutoscalerRecord decodeHpa(const k8s::Field& object);
 AutoscalerRecord decodeScaledObject(const k8s::Field& object);
+// Whether KEDA made this HPA for a ScaledObject.
+bool isOwnedByKeda(const k8s::Field& hpa);
 
 }  // namespace rollscale

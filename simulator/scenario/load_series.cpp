@@ -7,10 +7,10 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/encoding_utf.hpp>
-#include <boost/tokenizer.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "simulator/scenario/csv.h"
 #include "simulator/scenario/dates.h"
 
 namespace rollscale::sim {
@@ -25,16 +25,6 @@ std::string asUtf8(const std::string& bytes) {
   std::u16string units((bytes.size() - 2) / 2, u' ');
   bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * 2, 2);
   return boost::locale::conv::utf_to_utf<char>(units);
-}
-
-Row splitRow(const std::string& line, char separator) {
-  Row cells;
-  for (const std::string& cell :
-       boost::tokenizer(line, boost::escaped_list_separator<char>('\0', separator, '"'))) {
-    cells.push_back(boost::trim_copy(cell));
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
 }
 
 std::optional<double> parseReal(std::string_view text) {
@@ -66,33 +56,57 @@ std::optional<Duration> parseMoment(std::string text, DateReader& dates) {
   return time ? std::optional(time->time_since_epoch()) : std::nullopt;
 }
 
+// How a file is written, as its first row with a time shows.
+struct Layout {
+  char separator = ',';
+  std::vector<DateOrder> orders{DateOrder::Unknown};  // those to try
+};
+
+Layout layoutOf(std::string_view text) {
+  constexpr std::size_t kLongestPreamble = 200;
+  Layout layout;
+  std::size_t firstLine = kLongestPreamble;
+  DateReader plain;
+  for (const char separator : {'\t', ';', ','}) {
+    forEachRow(text, separator, [&](const CsvRow& row) {
+      if (row.line >= firstLine) return false;
+      if (row.cells.size() < 2) return true;
+      const bool isPlain = parseMoment(row.cells[0], plain).has_value();
+      if (!isPlain && row.cells[0].find_first_of("0123456789") != 0) return true;
+      firstLine = row.line;
+      layout = {.separator = separator};
+      if (!isPlain) layout.orders = {DateOrder::DayFirst, DateOrder::MonthFirst};
+      return false;
+    });
+  }
+  return layout;
+}
+
 class SeriesReader {
  public:
-  SeriesReader(const std::string& name, const std::string& column, DateOrder order)
-      : name_(name), column_(column), dates_(order) {}
+  SeriesReader(const std::string& name, const std::string& column, char separator, DateOrder order)
+      : name_(name), column_(column), separator_(separator), dates_(order) {}
 
   [[nodiscard]] std::size_t linesRead() const { return line_; }
 
-  void read(const std::string& line) {
-    ++line_;
-    if (line.starts_with('#') || line.find_first_not_of(" \t,;\"") == std::string::npos) return;
+  void read(const CsvRow& csv) {
+    line_ = csv.line;
+    const Row& row = csv.cells;
+    if (row[0].starts_with('#')) return;
     if (!started_) {
       // Titles and `sep=` lines come before the header, which is the last line before the first time.
-      separator_ = *std::ranges::find_if(
-          kSeparators, [&](char each) { return each == ',' || line.find(each) != std::string::npos; });
-      const Row row = splitRow(line, separator_);
-      if (row.empty() || !parseMoment(row[0], dates_)) {
-        if (!row.empty() && row[0].find_first_of("0123456789") == 0 && row.size() > 1) failTime(row[0]);
-        header_ = line;
+      if (!parseMoment(row[0], dates_)) {
+        if (row[0].find_first_of("0123456789") == 0 && row.size() > 1) failTime(row[0]);
+        header_ = row;
         return;
       }
       if (looksLikeDayNumber(row[0]))
         fail(fmt::format(
             "\"{}\" could be a spreadsheet's day number; format the column as 2025-01-31 14:05:00", row[0]));
-      chooseColumn(splitRow(header_, separator_), row);
+      chooseColumn(header_, row);
       started_ = true;
     }
-    add(splitRow(line, separator_));
+    add(row);
   }
 
   LoadSeries finish() {
@@ -105,8 +119,6 @@ class SeriesReader {
   }
 
  private:
-  static constexpr std::string_view kSeparators = "\t;,";
-
   [[noreturn]] void fail(const std::string& cause) const {
     throw k8s::InputError(fmt::format("{}:{}: {}", name_, line_, cause));
   }
@@ -167,8 +179,8 @@ class SeriesReader {
   }
 
   void add(const Row& row) {
-    const std::optional<Duration> at = row.empty() ? std::nullopt : parseMoment(row[0], dates_);
-    if (!at) failTime(row.empty() ? "" : row[0]);
+    const std::optional<Duration> at = parseMoment(row[0], dates_);
+    if (!at) failTime(row[0]);
     if (row.size() > width_) fail("this row has more cells than the header; is a decimal comma unquoted?");
     if (index_ >= row.size() || row[index_].empty() || row[index_] == "null" || row[index_] == "NaN" ||
         row[index_] == "undefined") {
@@ -185,56 +197,44 @@ class SeriesReader {
 
   const std::string& name_;
   const std::string& column_;
+  char separator_;
   DateReader dates_;
   std::size_t gaps_ = 0;
   std::size_t line_ = 0;
-  std::string header_;
-  char separator_ = ',';
+  Row header_;
   bool started_ = false;
   std::size_t width_ = 2;
   std::size_t index_ = 1;
   std::vector<LoadPoint> points_;
 };
 
-struct Attempt {
-  std::optional<LoadSeries> series;
-  std::string problem;
-  std::size_t linesRead = 0;
-};
-
-Attempt readAll(const std::string& text, SeriesReader reader) {
-  const char newline = text.find('\n') == std::string::npos ? '\r' : '\n';
-  try {
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-      end = std::min(text.find(newline, start), text.size());
-      std::string line = text.substr(start, end - start);
-      std::erase_if(line, [](char each) { return each == '\r' || each == '\0'; });
-      reader.read(line);
-    }
-    return {.series = reader.finish()};
-  } catch (const k8s::InputError& error) {
-    return {.problem = error.what(), .linesRead = reader.linesRead()};
-  }
-}
-
 }  // namespace
 
 // Dates that begin with a day or a month are read both ways, and the whole file must settle which.
 LoadSeries parseLoadSeries(const std::string& name, const std::string& text, const std::string& column) {
   const std::string utf8 = asUtf8(text);
-  if (Attempt plain = readAll(utf8, {name, column, DateOrder::Unknown}); plain.series)
-    return std::move(*plain.series);
-  const Attempt dayFirst = readAll(utf8, {name, column, DateOrder::DayFirst});
-  const Attempt monthFirst = readAll(utf8, {name, column, DateOrder::MonthFirst});
-  if (dayFirst.series && monthFirst.series &&
-      !std::ranges::equal(dayFirst.series->points, monthFirst.series->points, {}, &LoadPoint::at,
+  const Layout layout = layoutOf(utf8);
+  std::vector<LoadSeries> readings;
+  std::map<std::size_t, std::string> problemsByLine;
+  for (const DateOrder order : layout.orders) {
+    SeriesReader reader(name, column, layout.separator, order);
+    try {
+      forEachRow(utf8, layout.separator, [&](const CsvRow& row) {
+        reader.read(row);
+        return true;
+      });
+      readings.push_back(reader.finish());
+    } catch (const k8s::InputError& error) {
+      problemsByLine.emplace(reader.linesRead(), error.what());
+    }
+  }
+  if (readings.empty()) throw k8s::InputError(problemsByLine.rbegin()->second);
+  if (!std::ranges::equal(readings.front().points, readings.back().points, {}, &LoadPoint::at,
                           &LoadPoint::at)) {
     throw k8s::InputError(
         name + ": its dates could be read in two ways, day first or month first; write them as 2025-01-31");
   }
-  if (dayFirst.series) return *dayFirst.series;
-  if (monthFirst.series) return *monthFirst.series;
-  throw k8s::InputError((monthFirst.linesRead > dayFirst.linesRead ? monthFirst : dayFirst).problem);
+  return std::move(readings.front());
 }
 
 }  // namespace rollscale::sim

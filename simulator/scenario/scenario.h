@@ -89,7 +89,9 @@ struct Scenario {
 
 double loadAt(const std::vector<LoadPoint>& load, Duration at);
 
-// Reads a scenario, and the files that it names relative to `folder`. Throws InputError.
-Scenario readScenario(const k8s::Manifest& file, const std::string& folder);
+// Each HPA and Autoscaler among the objects, as an Autoscaler, under its own calculation or each of these.
+// Throws InputError.
+std::vector<Contender> contendersAmong(const std::vector<FileObject>& objects,
+                                       const std::vector<std::string>& calculations);
 
 }  // namespace rollscale::sim

@@ -67,7 +67,8 @@ PodRequest requestOf(const Pod& pod, const Metric& metric, const Policy& policy)
     const std::optional<Milli> amount = amountOf(container.amounts, metric.name);
     if (!amount) {
       return {.failure = fmt::format("container {} of pod {} has no {} request", container.name, pod.name,
-                                     metric.name)};
+                                     metric.name),
+              .lackingContainer = container.name};
     }
     total += *amount;
   }

@@ -11,6 +11,7 @@ namespace rollscale::autoscaling {
 struct PodRequest {
   Milli amount = 0;
   std::string failure;
+  std::string lackingContainer;  // if that is the cause
 };
 
 // What a Utilization target is a percentage of: the pod's request or flavor, never its limit.

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/html/report.h"
+#include "simulator/scenario/scenario_format.h"
 #include "tests/support/manifests.h"
 #include "tests/support/process.h"
 
