@@ -22,24 +22,80 @@ void addSample(MetricFamily& to, MetricLabels labels, Number value) {
   metric.gauge.value = metric.counter.value = static_cast<double>(value);
 }
 
-void addAutoscalerFamilies(Operator& rollscale, std::vector<MetricFamily>& families) {
-  MetricFamily current =
-      family("autoscaler_current_replicas", MetricType::Gauge, "The target's count at the last decision.");
-  MetricFamily desired =
-      family("autoscaler_desired_replicas", MetricType::Gauge, "The count that the last decision chose.");
-  MetricFamily held = family("autoscaler_held", MetricType::Gauge,
-                             "1 while something keeps the count from following the metrics.");
-  MetricFamily gap = family("autoscaler_disagreement_replicas", MetricType::Gauge,
-                            "Our count less that of the autoscaler in charge, while only observing.");
+// Adds a sample with these labels, besides the Autoscaler's own.
+using AddSample = std::function<void(MetricLabels, double)>;
+
+struct AutoscalerGauge {
+  const char* name;
+  const char* help;
+  std::function<void(const LastDecision&, const AddSample&)> sample;
+};
+
+// Two metrics can have one name, so their position tells them apart.
+MetricLabels labelsOfMetric(const LastDecision& decision, std::size_t index) {
+  return {{"metric", *decision.metrics[index].name}, {"index", std::to_string(index)}};
+}
+
+std::vector<AutoscalerGauge> autoscalerGauges() {
+  const auto count = [](Count LastDecision::* member) {
+    return
+        [member](const LastDecision& of, const AddSample& add) { add({}, static_cast<double>(of.*member)); };
+  };
+  const auto eachMetric = [](auto LastDecision::Metric::* member) {
+    return [member](const LastDecision& of, const AddSample& add) {
+      for (std::size_t index = 0; index < of.metrics.size(); ++index) {
+        if (const std::optional<double> value = of.metrics[index].*member)
+          add(labelsOfMetric(of, index), *value);
+      }
+    };
+  };
+  const auto eachRevision = [](auto LastDecision::Revision::* member) {
+    return [member](const LastDecision& of, const AddSample& add) {
+      for (const LastDecision::Revision& each : of.revisions)
+        add({{"revision", each.name}}, static_cast<double>(each.*member));
+    };
+  };
+  return {
+      {"current_replicas", "The target's count at the last decision.", count(&LastDecision::current)},
+      {"desired_replicas", "The count that the last decision chose.", count(&LastDecision::desired)},
+      {"min_replicas", "The lower bound that applies.", count(&LastDecision::minimum)},
+      {"max_replicas", "The upper bound that applies.", count(&LastDecision::maximum)},
+      {"held", "1 while something keeps the count from following the metrics.",
+       [](const LastDecision& of, const AddSample& add) {
+         if (!of.heldBy->empty()) add({{"reason", *of.heldBy}}, 1);
+       }},
+      {"disagreement_replicas", "Our count less that of the autoscaler in charge, while only observing.",
+       [](const LastDecision& of, const AddSample& add) {
+         if (of.otherAnswer) add({}, static_cast<double>(of.desired - *of.otherAnswer));
+       }},
+      {"metric_value", "A metric's level, in the unit of its target.",
+       eachMetric(&LastDecision::Metric::level)},
+      {"metric_target", "A metric's target.", eachMetric(&LastDecision::Metric::target)},
+      {"revision_pods", "A revision's pods that were measured.", eachRevision(&LastDecision::Revision::pods)},
+      {"revision_traffic_ratio", "A revision's share of the traffic.",
+       eachRevision(&LastDecision::Revision::trafficShare)},
+      {"revision_metric_value", "A metric's level on one revision's pods.",
+       [](const LastDecision& of, const AddSample& add) {
+         for (const LastDecision::Revision& revision : of.revisions) {
+           for (std::size_t index = 0; index < revision.levels.size(); ++index) {
+             MetricLabels labels = labelsOfMetric(of, index);
+             labels.push_back({"revision", revision.name});
+             if (revision.levels[index]) add(std::move(labels), *revision.levels[index]);
+           }
+         }
+       }},
+  };
+}
+
+MetricFamily collect(const AutoscalerGauge& gauge, Operator& rollscale) {
+  MetricFamily samples = family(std::string("autoscaler_") + gauge.name, MetricType::Gauge, gauge.help);
   rollscale.autoscalers().forEachDecision([&](const k8s::Key& key, const LastDecision& decision) {
-    MetricLabels labels{{"namespace", key.ns}, {"name", key.name}};
-    addSample(current, labels, decision.current);
-    addSample(desired, labels, decision.desired);
-    if (decision.otherAnswer) addSample(gap, labels, decision.desired - *decision.otherAnswer);
-    labels.push_back({"reason", *decision.heldBy});
-    if (!decision.heldBy->empty()) addSample(held, labels, 1);
+    gauge.sample(decision, [&](MetricLabels labels, double value) {
+      labels.insert(labels.begin(), {{"namespace", key.ns}, {"name", key.name}});
+      addSample(samples, std::move(labels), value);
+    });
   });
-  for (MetricFamily* each : {&current, &desired, &held, &gap}) families.push_back(std::move(*each));
+  return samples;
 }
 
 void addApiFamilies(Operator& rollscale, std::vector<MetricFamily>& families) {
@@ -95,8 +151,15 @@ std::string Telemetry::render(Operator& rollscale, bool leading) const {
 
   std::vector<MetricFamily> families{reactions, leader, depth, lost};
   addApiFamilies(rollscale, families);
-  addAutoscalerFamilies(rollscale, families);
-  return prometheus::TextSerializer().Serialize(families);
+  const prometheus::TextSerializer serializer;
+  std::string page = serializer.Serialize(families);
+  // One at a time, because a fleet's samples are far larger as objects than as text.
+  for (const AutoscalerGauge& gauge : autoscalerGauges()) {
+    families.assign(1, {});
+    families[0] = collect(gauge, rollscale);
+    page += serializer.Serialize(families);
+  }
+  return page;
 }
 
 }  // namespace rollscale::cli

@@ -1,5 +1,5 @@
 image:
-  # No image is published. Build manifests/image/Dockerfile and push it to your own registry.
+  # No image is published. Make one with scripts/image and push it to your own registry.
   repository: rollscale
   tag: ""  # the chart's appVersion by default
   pullSecrets: []
@@ -21,9 +21,36 @@ replicas: 2
 # Enough for 1,000 Rollouts and 10,000 pods. There is no limit, because a scaler that is killed scales nothing.
 resources:
   requests: {cpu: 10m, memory: 40Mi}
+# Added to runAsNonRoot and the default seccomp profile. No user or group is fixed, so OpenShift can assign them.
+podSecurityContext: {}
+# An existing class, or the name for the one below.
 priorityClassName: ""
+priorityClass:
+  # A class above ordinary workloads, so that their growth does not evict their scaler.
+  create: false
+  value: 1000000
+podDisruptionBudget:
+  enabled: false
+# The node labels that the replicas are spread over where possible.
+spreadOver: [kubernetes.io/hostname, topology.kubernetes.io/zone]
 nodeSelector: {}
+affinity: {}
 tolerations: []
+
+# Let the roles view, edit and admin cover Autoscalers. It does not apply with singleNamespace.
+aggregateRoles: true
+
+# These two need the Prometheus Operator's CRDs. Give them the labels that your Prometheus selects.
+podMonitor:
+  enabled: false
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+# A ConfigMap for Grafana's dashboard sidecar. Without labels, it has grafana_dashboard: "1".
+grafanaDashboard:
+  enabled: false
+  labels: {}
 
 # The kinds that Autoscalers may scale, besides Rollouts.
 scaleTargets:

@@ -27,7 +27,7 @@ endif()
 
 # Each group of cluster tests has a process and a control plane of its own. The longest start first.
 set(groups Traces.* Federation.* Silence.* Survival.* *Releases.*:Standalone.* Autoscaling.*:Pools.*
-           BesideTheHpa.*:Outage.* *Distribution.*:Scope.* Argo*)
+           BesideTheHpa.*:Outage.* Chart*:Monitoring.* *Distribution.*:Scope.* Argo*)
 set(cost 100)
 foreach(filter IN LISTS groups)
   string(REGEX MATCH "[A-Za-z]+" name ${filter})

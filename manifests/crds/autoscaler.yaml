@@ -46,8 +46,9 @@ spec:
                     !has(self.pools) || self.pools.all(p, !has(p.thresholds)) ||
                     ((!has(self.metrics) || size(self.metrics) == 0) && !has(self.behavior))
                   message: thresholds take the place of metrics and behavior; give one or the other
-                - rule: '!has(self.pools) || self.pools.map(p, has(p.minReplicas) ? p.minReplicas : 0).sum() <= self.maxReplicas'
-                  message: maxReplicas is below the sum of the pools' minReplicas
+                # Kubernetes 1.29 cannot bound the cost of a sum, so the operator and `lint` check that.
+                - rule: '!has(self.pools) || self.pools.all(p, !has(p.minReplicas) || p.minReplicas <= self.maxReplicas)'
+                  message: maxReplicas is below a pool's minReplicas
               properties:
                 scaleTargetRef:
                   description: The workload to scale. It may be of any kind that has /scale.

@@ -7,7 +7,7 @@ metadata:
   name: rollscale
   namespace: rollscale
 ---
-# Source: rollscale/templates/rbac.yaml
+# Source: rollscale/templates/role.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -37,6 +37,30 @@ rules:
   - {apiGroups: [apps], resources: [deployments], verbs: [get]}
   - {apiGroups: [""], resources: [podtemplates], verbs: [get]}
   - {apiGroups: [""], resources: [services], verbs: [patch]}
+---
+# Source: rollscale/templates/team-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollscale-rollscale-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - {apiGroups: [rollscale.dev], resources: [autoscalers, autoscalers/status, autoscalercheckpoints], verbs: [get, list, watch]}
+---
+# Source: rollscale/templates/team-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollscale-rollscale-edit
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - {apiGroups: [rollscale.dev], resources: [autoscalers], verbs: [create, update, patch, delete, deletecollection]}
+  - {apiGroups: [rollscale.dev], resources: [autoscalercheckpoints], verbs: [delete]}
 ---
 # Source: rollscale/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -75,7 +99,7 @@ metadata:
   namespace: rollscale
   labels: &labels
     app.kubernetes.io/name: rollscale
-    app.kubernetes.io/instance: rollscale
+    app.kubernetes.io/instance: "rollscale"
 spec:
   replicas: 2
   selector:
@@ -90,13 +114,16 @@ spec:
       serviceAccountName: rollscale
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+        seccompProfile:
+          type: RuntimeDefault
       topologySpreadConstraints:
         - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
+          topologyKey: "kubernetes.io/hostname"
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: *labels
+        - maxSkew: 1
+          topologyKey: "topology.kubernetes.io/zone"
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: *labels

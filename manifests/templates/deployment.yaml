@@ -4,8 +4,7 @@ metadata:
   name: {{ .Release.Name }}
   namespace: {{ .Release.Namespace }}
   labels: &labels
-    app.kubernetes.io/name: rollscale
-    app.kubernetes.io/instance: {{ .Release.Name }}
+    {{- include "rollscale.labels" . | nindent 4 }}
 spec:
   replicas: {{ .Values.replicas }}
   selector:
@@ -13,23 +12,23 @@ spec:
   template:
     metadata:
       labels: *labels
+      {{- if not (.Values.podMonitor).enabled }}
       annotations:
         prometheus.io/scrape: "true"
         prometheus.io/port: "8091"
+      {{- end }}
     spec:
       serviceAccountName: {{ .Release.Name }}
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+        {{- mergeOverwrite (dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault")) (.Values.podSecurityContext | default dict) | toYaml | nindent 8 }}
       topologySpreadConstraints:
+        {{- range .Values.spreadOver | default (list "kubernetes.io/hostname") }}
         - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
+          topologyKey: {{ quote . }}
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: *labels
+        {{- end }}
       containers:
         - name: rollscale
           image: {{ printf "%s:%s" .Values.image.repository (toString (.Values.image.tag | default .Chart.AppVersion)) | quote }}
@@ -87,11 +86,14 @@ spec:
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets: {{ toJson . }}
       {{- end }}
-      {{- with .Values.priorityClassName }}
+      {{- with include "rollscale.priorityClassName" . }}
       priorityClassName: {{ quote . }}
       {{- end }}
       {{- with .Values.nodeSelector }}
       nodeSelector: {{ toJson . }}
+      {{- end }}
+      {{- with .Values.affinity }}
+      affinity: {{ toJson . }}
       {{- end }}
       {{- with .Values.tolerations }}
       tolerations: {{ toJson . }}

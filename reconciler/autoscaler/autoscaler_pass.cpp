@@ -128,6 +128,8 @@ class AutoscalerPass final : public Pass {
       target.revisions = std::vector<autoscaling::Revision>();
     }
     report_ = reportOf(step.reasoning);
+    const k8s::Symbol heldBy = state_->lastDecision ? state_->lastDecision->heldBy : k8s::Symbol();
+    state_->lastDecision.emplace(figuresOf(step.reasoning)).heldBy = heldBy;
     isShrinking_ = isShrinking(step.reasoning);
     writes_ = std::move(apply->writes);
     if (context_.dryRun && step.reasoning.ownership.mode == Ownership::Mode::Act) logIntention(*report_);
@@ -218,10 +220,7 @@ class AutoscalerPass final : public Pass {
     if (landed && std::chrono::floor<std::chrono::seconds>(*landed) > autoscaler_->status.lastScaleTime)
       report.scaledAt = landed;
     if (context_.onReport) context_.onReport(report);
-    state_->lastDecision = {.current = report.current.value_or(0),
-                            .desired = report.desired,
-                            .otherAnswer = report.otherAnswer,
-                            .heldBy = k8s::Symbol(holdingReason(report))};
+    state_->lastDecision->heldBy = k8s::Symbol(holdingReason(report));
     if (const std::string& failure = state_->checkpoint.failure; !failure.empty()) {
       report.conditions.push_back(
           {.type = "CheckpointFailed",

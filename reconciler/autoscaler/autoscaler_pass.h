@@ -1,18 +1,11 @@
 #pragma once
 
 #include "reconciler/autoscaler/checkpoint.h"
+#include "reconciler/autoscaler/last_decision.h"
 #include "reconciler/autoscaler/status.h"
 #include "reconciler/executor.h"
 
 namespace rollscale {
-
-// The counts of an Autoscaler's last decision, for the operator's own metrics.
-struct LastDecision {
-  Count current = 0;
-  Count desired = 0;
-  std::optional<Count> otherAnswer;
-  k8s::Symbol heldBy;  // the reason of the condition that keeps the count from following the metrics
-};
 
 // What the operator keeps for one Autoscaler between passes.
 struct AutoscalerState {

@@ -55,6 +55,8 @@ TEST_F(Autoscaling, AWindowAndARatePolicyOutlastRestarts) {
   admin().create(autoscalerObject("Autoscaler", key(), "Deployment",
                                   "maxReplicas: 9, behavior: {scaleDown: {stabilizationWindowSeconds: 10, "
                                   "policies: [{type: Pods, value: 1, periodSeconds: 900}]}}"));
+  ASSERT_TRUE(
+      eventually([&] { return cli({"explain", "web"}).out.find("cpu is 10%") != std::string::npos; }));
   // No process lives as long as the window.
   for (int life = 0; life < 7; ++life) {
     startOperator("sidecar", {"--leader-elect=false"});
@@ -160,6 +162,7 @@ TEST_F(Autoscaling, EachSourceScalesWhileOthersAreSlowOrBroken) {
 }
 
 TEST_F(Autoscaling, PodSamplesThatAreStaleEmptyOrAbsurdLoseNoCapacity) {
+  if (metrics().isReal()) GTEST_SKIP() << "the real metrics-server cannot be made to give these";
   // The samples of sound pods would say to scale down.
   const std::map<std::string, std::pair<std::string, std::string>> flaws{
       {"stale", {R"("timestamp":"20..)", R"("timestamp":"2020)"}},
@@ -239,6 +242,7 @@ TEST_F(Autoscaling, TheCrdAcceptsAndRejectsWhatTheHpaApiDoes) {
            rules("policies: [{type: Pods, value: 0, periodSeconds: 5}]"),
            rules("policies: [{type: Pods, value: 1, periodSeconds: 1801}]"),
            rules("policies: [{type: Percent, value: 900, periodSeconds: 1800}]")}) {
+    if (spec.find("tolerance") != std::string::npos && !hpaHasTolerance()) continue;
     const auto isAccepted = [&](const std::string& kind) {
       k8s::Request request = creation(autoscalerObject(kind, key(), "Deployment", spec));
       request.path += "?dryRun=All";
@@ -252,7 +256,7 @@ TEST_F(Autoscaling, TheCrdAcceptsAndRejectsWhatTheHpaApiDoes) {
         boost::json::serialize(autoscalerObject("HorizontalPodAutoscaler", key(), "Deployment", spec)));
     EXPECT_EQ(runRollscale({"convert", "-f", file}).status, valid ? 0 : 2) << spec;
   }
-  EXPECT_EQ(accepted, 10);
+  EXPECT_EQ(accepted, hpaHasTolerance() ? 10 : 8);
 }
 
 TEST_F(Autoscaling, AnHpaReadBackAsV1ConvertsToTheSameAutoscaler) {

@@ -50,7 +50,8 @@ LiveCluster& ClusterTest::cluster() {
 }
 
 MetricsApis& ClusterTest::metrics() {
-  if (!shared().metrics) shared().metrics = std::make_unique<MetricsApis>(plane());
+  if (!shared().metrics)
+    shared().metrics = std::make_unique<MetricsApis>(plane(), k8s::environment("METRICS_SERVER"));
   return *shared().metrics;
 }
 
@@ -60,7 +61,9 @@ void ClusterTest::missing(const std::string& what) {
 }
 
 void ClusterTest::SetUp() {
-  for (const char* program : {"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"}) {
+  Arguments programs = furtherPrograms();
+  programs.insert(programs.begin(), {"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"});
+  for (const std::string& program : programs) {
     if (!findProgram(program).empty()) continue;
     missing(program);
     return;
@@ -117,6 +120,11 @@ std::string addressOf(const Process& rollscale) {
   const std::string log = rollscale.log();
   const std::size_t start = log.find("127.0.0.1:", log.find("listening on"));
   return log.substr(start, log.find_first_of("\"\n", start) - start);
+}
+
+std::string ClusterTest::helm(Arguments arguments) {
+  arguments.insert(arguments.begin(), {findProgram("helm"), "--kubeconfig=" + plane().kubeconfig()});
+  return mustRun(arguments);
 }
 
 Result ClusterTest::cli(Arguments arguments) {

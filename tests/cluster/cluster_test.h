@@ -36,6 +36,7 @@ class ClusterTest : public ::testing::Test {
   void SetUp() override;
   void TearDown() override;
   [[nodiscard]] virtual bool usesSharedCluster() const { return true; }
+  [[nodiscard]] virtual Arguments furtherPrograms() const { return {}; }
   // Skips the test, or in CI fails it.
   static void missing(const std::string& what);
 
@@ -52,6 +53,7 @@ class ClusterTest : public ::testing::Test {
   static std::string tokenFor(const std::string& mode);
   void stopOperators();
 
+  static std::string helm(Arguments arguments);
   Result cli(Arguments arguments);
 
   [[nodiscard]] std::string rolloutPath(const std::string& name = "web") const;

@@ -17,7 +17,7 @@ class Federation : public Pools {};
 
 struct MemberPlane {
   LiveCluster cluster{ownCrds()};
-  MetricsApis metrics{cluster.plane};
+  MetricsApis metrics{cluster.plane, k8s::environment("METRICS_SERVER")};
 };
 
 TEST_F(Federation, LoadInOneMemberSpreadsByWeightAndAStoppedMemberIsCovered) {

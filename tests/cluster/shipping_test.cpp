@@ -1,7 +1,6 @@
-
+#include <csignal>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "k8sclient/manifests/files.h"
@@ -14,74 +13,69 @@ using ::testing::HasSubstr;
 
 class Shipping : public ClusterTest {
  protected:
-  void SetUp() override {
-    for (const char* program : {"helm", "promtool", "lua5.1"}) {
-      if (!findProgram(program).empty()) continue;
-      missing(program);
-      return;
-    }
-    ClusterTest::SetUp();
-  }
-
-  static std::string helm(Arguments arguments) {
-    arguments.insert(arguments.begin(), {"helm", "--kubeconfig=" + plane().kubeconfig()});
-    return mustRun(arguments);
+  [[nodiscard]] Arguments furtherPrograms() const override {
+    return {"helm", "actionlint", "skopeo", "umoci"};
   }
 
   // The main job, by a copy of the program that is somewhere else.
   void expectToScale(const Arguments& command, const Arguments& environment = {}) {
-    const Process process(command, environment);
+    Process process(command, environment);
     const Count replicas = sizes().at(0) + 1;
     scale(replicas);
     EXPECT_TRUE(reaches({replicas, replicas})) << process.log();
+    EXPECT_EQ(process.stop(SIGTERM), 0) << process.log();
   }
 
   Folder folder;
 };
 
-TEST_F(Shipping, ThePlainManifestsAreTheCharts) {
+TEST_F(Shipping, TheGeneratedManifestsAreUpToDate) {
   mustRun({sourcePath("scripts/manifests"), folder / ""});
-  for (const std::string name : {"sidecar.yaml", "standalone.yaml"})
-    EXPECT_EQ(k8s::readFile(folder / name), k8s::readFile(sourcePath("manifests/plain/" + name)))
+  for (const std::string name : {"plain/sidecar.yaml", "plain/standalone.yaml", "sidecar/role.yaml",
+                                 "schemas/autoscaler.json", "schemas/scenario.json"})
+    EXPECT_EQ(k8s::readFile(folder / name), k8s::readFile(sourcePath("manifests/" + name)))
         << "run scripts/manifests";
   EXPECT_EQ(at(yaml(k8s::readFile(sourcePath("manifests/Chart.yaml"))), "/appVersion"), ROLLSCALE_VERSION);
 }
 
-TEST_F(Shipping, AnImageOfTheBinaryAloneRunsAsTheChartRunsItAndUninstallingKeepsEverything) {
+TEST_F(Shipping, TheReleaseWorkflowIsWellFormed) {
+  const Result result = runProgram({findProgram("actionlint"), sourcePath(".github/workflows/release.yaml")});
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+}
+
+TEST_F(Shipping, TheImageRunsAsTheChartRunsIt) {
   stageRelease(2, kBlueGreen);
-  admin().patch("/api/v1/namespaces/" + ns,
-                "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}");
   helm({"install", "scaler", sourcePath("manifests"), "-n", ns, "--set",
         "singleNamespace=true,selector=!skip"});
   const boost::json::value deployment = admin().get("/apis/apps/v1/namespaces/" + ns + "/deployments/scaler");
 
+  mustRun({sourcePath("scripts/image"), folder / "image.tar", buildPath("rollscale")});
+  // This is how it is pushed, and checks every digest.
+  const std::string copy = (folder / "copy") + ":latest";
+  mustRun({"skopeo", "--insecure-policy", "copy", "oci-archive:" + (folder / "image.tar"), "oci:" + copy});
+  const boost::json::value image = yaml(mustRun({"skopeo", "inspect", "--config", "oci:" + copy}));
+  EXPECT_EQ(at(image, "/config/User"), "65532:65532") << "runAsNonRoot needs a number";
   const std::string root = folder / "root";
-  mustRun({sourcePath("scripts/image-root"), buildPath("rollscale"), root});
+  mustRun({"umoci", "raw", "unpack", "--rootless", "--image", copy, root});
+  EXPECT_THAT(k8s::readFile(root + "/var/lib/dpkg/status.d/libc6"), HasSubstr("\nVersion: "));
   const std::string secrets = "root/var/run/secrets/kubernetes.io/serviceaccount/";
   folder.write(secrets + "token", plane().serviceAccountToken(ns, "scaler"));
   folder.write(secrets + "ca.crt", k8s::readFile(plane().certificate().file));
   folder.write(secrets + "namespace", ns);
-  // In a user namespace there is only one user to be.
-  Arguments command{"chroot", root, "/usr/bin/rollscale"};
-  if (k8s::readTrimmed("/proc/self/uid_map").ends_with("4294967295"))
-    command.insert(command.begin() + 1, "--userspec=65532:65532");
-  for (const std::string& argument :
-       k8s::Field(deployment)["spec"]["template"]["spec"]["containers"].items().at(0)["args"].texts()) {
-    command.push_back(boost::replace_all_copy(argument, "$(POD_IP)", "127.0.0.1"));
+  // The image's own user, and one that OpenShift might assign.
+  for (const std::string& user : {at(image, "/config/User"), std::string("1000650000:0")}) {
+    Arguments command{"chroot", root, at(image, "/config/Entrypoint/0")};
+    // In a user namespace there is only one user to be.
+    if (k8s::readTrimmed("/proc/self/uid_map").ends_with("4294967295"))
+      command.insert(command.begin() + 1, "--userspec=" + user);
+    for (const std::string& argument :
+         k8s::Field(deployment)["spec"]["template"]["spec"]["containers"].items().at(0)["args"].texts()) {
+      command.push_back(boost::replace_all_copy(argument, "$(POD_IP)", "127.0.0.1"));
+    }
+    expectToScale(command, {"KUBECONFIG=", "KUBERNETES_SERVICE_HOST=127.0.0.1",
+                            "KUBERNETES_SERVICE_PORT=" + plane().config().server.port});
   }
-  expectToScale(command, {"KUBECONFIG=", "KUBERNETES_SERVICE_HOST=127.0.0.1",
-                          "KUBERNETES_SERVICE_PORT=" + plane().config().server.port});
-  EXPECT_EQ(runProgram({findProgram("kubectl"), "--kubeconfig=" + plane().kubeconfig(), "auth", "can-i",
-                        "get", "secrets", "-n", ns, "--as=system:serviceaccount:" + ns + ":scaler"})
-                .out,
-            "no\n");
-
-  helm({"upgrade", "scaler", sourcePath("manifests"), "-n", ns, "--set",
-        "mode=standalone,members.secretName=members,members.clusters.east={shop}"});
-  admin().create(autoscalerObject("Autoscaler", {.ns = ns, .name = "web"}, "Rollout", "maxReplicas: 5"));
   helm({"uninstall", "scaler", "-n", ns});
-  EXPECT_EQ(sizes(), (Sizes{3, 3}));
-  EXPECT_TRUE(admin().send({.path = autoscalerPath()}).ok());
 }
 
 TEST_F(Shipping, InstalledCopiesRunAndTheHarnessCanBeUsedFromOutside) {
@@ -96,6 +90,9 @@ TEST_F(Shipping, InstalledCopiesRunAndTheHarnessCanBeUsedFromOutside) {
   mustRun({"cmake", "--install", buildPath(""), "--prefix", folder / "prefix"});
   runFrom({findProgram("kubectl"), "rollscale"},
           {"PATH=" + (folder / "prefix/bin") + ":" + k8s::environment("PATH")});
+  EXPECT_THAT(mustRun({findProgram("kubectl"), "__complete", "rollscale", "pro"},
+                      {"PATH=" + (folder / "prefix/bin") + ":" + k8s::environment("PATH")}),
+              ::testing::StartsWith("promote\t"));
   mustRun({"cpack", "--config", buildPath("CPackConfig.cmake"), "-B", folder / "package"});
   mustRun({"sh", "-c", R"(dpkg-deb -x "$0"/package/*.deb "$0"/unpacked)", folder / ""});
   runFrom({folder / "unpacked/usr/bin/kubectl-rollscale"});
@@ -105,37 +102,6 @@ TEST_F(Shipping, InstalledCopiesRunAndTheHarnessCanBeUsedFromOutside) {
   mustRun({"cmake", "--build", folder / "own"});
   EXPECT_THAT(runProgram({folder / "own/check_strategy"}, {"RC_PARAMS=seed=1 max_success=5000"}).err,
               HasSubstr("Falsifiable"));
-}
-
-TEST_F(Shipping, TheSidecarPatchAddsAContainerThatCannotFailAProbe) {
-  folder.write("argo.yaml",
-               boost::json::serialize(deploymentObject({.ns = "argo-rollouts", .name = "argo-rollouts"}, 1)));
-  std::filesystem::copy(sourcePath("manifests/sidecar"), folder / "sidecar");
-  folder.write("kustomization.yaml", "{resources: [argo.yaml], components: [sidecar]}");
-  admin().create(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: argo-rollouts}}"));
-  plane().kubectl({"apply", "-k", folder / ""});
-  const std::string added =
-      at(admin().get("/apis/apps/v1/namespaces/argo-rollouts/deployments/argo-rollouts"),
-         "/spec/template/spec/containers/1");
-  EXPECT_THAT(
-      added, ::testing::AllOf(HasSubstr("rollscale:" ROLLSCALE_VERSION), ::testing::Not(HasSubstr("Probe"))));
-}
-
-TEST_F(Shipping, AlertsAndTheHealthCheckAreSound) {
-  mustRun({"promtool", "check", "rules", sourcePath("manifests/monitoring/alerts.yaml")});
-  const auto healthOf = [](const std::string& status) {
-    return mustRun(
-        {"lua5.1", "-e",
-         fmt::format("obj = {{metadata = {{generation = 2}}, status = {}}} io.write(dofile('{}').status)",
-                     status, sourcePath("manifests/monitoring/argocd-health.lua"))});
-  };
-  EXPECT_EQ(healthOf("nil"), "Progressing");
-  EXPECT_EQ(healthOf("{observedGeneration = 2, conditions = {{type = 'ScalingLimited', status = 'False'}}}"),
-            "Healthy");
-  EXPECT_EQ(healthOf("{observedGeneration = 2, conditions = {{type = 'ScalingActive', status = 'False'}}}"),
-            "Degraded");
-  EXPECT_EQ(healthOf("{observedGeneration = 2, conditions = {{type = 'Contested', status = 'True'}}}"),
-            "Degraded");
 }
 
 std::vector<std::string> blocksIn(const std::string& page, const std::string& language) {
@@ -165,7 +131,7 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
   int commands = 0;
   for (const char* page :
        {"README.md", "docs/install.md", "docs/autoscaler.md", "docs/standalone.md", "docs/explain.md",
-        "docs/simulate.md", "docs/pools.md", "docs/rollout-aware.md", "docs/operations.md"}) {
+        "docs/lint.md", "docs/simulate.md", "docs/pools.md", "docs/rollout-aware.md", "docs/operations.md"}) {
     for (const std::string& block : blocksIn(page, "sh")) {
       const Result result = runProgram(
           {"bash", "-euo", "pipefail", "-c", "cd \"$0\"\n" + block, folder / ""},

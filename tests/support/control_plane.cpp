@@ -12,7 +12,9 @@
 namespace rollscale::testing {
 namespace {
 
-constexpr const char* kToleranceGate = "--feature-gates=HPAConfigurableTolerance=true";
+std::string featureGates() {
+  return std::string("--feature-gates=") + (hpaHasTolerance() ? "HPAConfigurableTolerance=true" : "");
+}
 
 }  // namespace
 
@@ -23,6 +25,15 @@ std::string findProgram(const std::string& name) {
     if (access(candidate.c_str(), X_OK) == 0) return candidate;
   }
   return {};
+}
+
+int kubernetesMinorVersion() {
+  static const std::string kVersion = mustRun({findProgram("kube-apiserver"), "--version"});
+  return std::stoi(kVersion.substr(kVersion.find('.') + 1));
+}
+
+bool hpaHasTolerance() {
+  return kubernetesMinorVersion() >= 33;
 }
 
 bool enterPrivateNetwork() {
@@ -80,17 +91,30 @@ void ControlPlane::restartEtcd() {
 }
 
 void ControlPlane::startApiServer() {
-  apiServer_ = std::make_unique<Process>(Arguments{
-      findProgram("kube-apiserver"), "--etcd-servers=" + etcdUrl(), "--bind-address=127.0.0.1",
-      "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-      fmt::format("--secure-port={}", port_.number()), "--tls-cert-file=" + certificate_.file,
-      "--tls-private-key-file=" + certificate_.keyFile, "--token-auth-file=" + (folder_ / "tokens.csv"),
-      "--client-ca-file=" + (folder_ / "clients.crt"), "--authorization-mode=RBAC",
-      "--service-account-key-file=" + certificate_.file,
-      "--service-account-signing-key-file=" + certificate_.keyFile,
-      "--service-account-issuer=https://localhost", "--service-cluster-ip-range=10.0.0.0/16",
-      "--disable-admission-plugins=ServiceAccount",
-      "--enable-admission-plugins=OwnerReferencesPermissionEnforcement", kToleranceGate});
+  apiServer_ =
+      std::make_unique<Process>(Arguments{findProgram("kube-apiserver"),
+                                          "--etcd-servers=" + etcdUrl(),
+                                          "--bind-address=127.0.0.1",
+                                          "--advertise-address=127.0.0.1",
+                                          "--endpoint-reconciler-type=none",
+                                          fmt::format("--secure-port={}", port_.number()),
+                                          "--tls-cert-file=" + certificate_.file,
+                                          "--tls-private-key-file=" + certificate_.keyFile,
+                                          "--token-auth-file=" + (folder_ / "tokens.csv"),
+                                          "--client-ca-file=" + (folder_ / "clients.crt"),
+                                          "--authorization-mode=RBAC",
+                                          "--service-account-key-file=" + certificate_.file,
+                                          "--service-account-signing-key-file=" + certificate_.keyFile,
+                                          "--service-account-issuer=https://localhost",
+                                          "--service-cluster-ip-range=10.0.0.0/16",
+                                          "--disable-admission-plugins=ServiceAccount",
+                                          "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+                                          "--requestheader-client-ca-file=" + certificate_.file,
+                                          "--requestheader-username-headers=X-Remote-User",
+                                          "--requestheader-group-headers=X-Remote-Group",
+                                          "--proxy-client-cert-file=" + certificate_.file,
+                                          "--proxy-client-key-file=" + certificate_.keyFile,
+                                          featureGates()});
   if (!eventually(
           [&] {
             return admin_->send({.path = "/readyz"}).ok() &&
@@ -113,7 +137,7 @@ std::unique_ptr<Process> ControlPlane::startControllers(const std::string& names
                     "--leader-elect=false",
                     "--secure-port=0",
                     "--controllers=" + names,
-                    kToleranceGate};
+                    featureGates()};
   command.insert(command.end(), flags.begin(), flags.end());
   return std::make_unique<Process>(command);
 }

@@ -11,6 +11,9 @@ namespace rollscale::testing {
 
 // Its path in KUBEBUILDER_ASSETS or on PATH, or empty.
 std::string findProgram(const std::string& name);
+// Of the kube-apiserver that is found, as in 34 for 1.34.
+int kubernetesMinorVersion();
+bool hpaHasTolerance();
 // Gives this process a network of its own with only loopback in it. Call it before starting any thread.
 bool enterPrivateNetwork();
 

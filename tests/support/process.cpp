@@ -124,6 +124,10 @@ bool eventually(const std::function<bool()>& condition, Duration timeout) {
   return true;
 }
 
+Time wallClock() {
+  return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
 void sleepFor(Duration duration) {
   std::this_thread::sleep_for(duration);
 }

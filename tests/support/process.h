@@ -68,5 +68,6 @@ class Process {
 // Polls until the condition holds. Returns false if it never does.
 bool eventually(const std::function<bool()>& condition, Duration timeout = std::chrono::seconds(60));
 void sleepFor(Duration duration);
+Time wallClock();
 
 }  // namespace rollscale::testing

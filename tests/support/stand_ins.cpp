@@ -43,10 +43,6 @@ class StatusWriter {
   Follower follower_;
 };
 
-Time wallClock() {
-  return std::chrono::floor<Duration>(std::chrono::system_clock::now());
-}
-
 std::string readyPodStatus(const k8s::Field& pod) {
   if (pod["status"]["phase"].text() != "Pending" ||
       pod["spec"]["containers"].items().at(0)["image"].text() == "broken")
@@ -78,8 +74,9 @@ std::unique_ptr<Background> startPodlessReplicaSets(const k8s::Config& config) {
   });
 }
 
-MetricsApis::MetricsApis(ControlPlane& plane)
+MetricsApis::MetricsApis(ControlPlane& plane, const std::string& realMetricsServer)
     : server_(plane.certificate(), [this](Exchange& exchange) { serve(exchange); }) {
+  if (!realMetricsServer.empty()) real_.emplace(realMetricsServer, plane);
   Client& admin = plane.admin();
   admin.create(
       yaml("{apiVersion: v1, kind: Service, metadata: {name: metrics, namespace: default}, spec: {type: "
@@ -90,7 +87,8 @@ MetricsApis::MetricsApis(ControlPlane& plane)
     admin.create(yaml(fmt::format(
         R"({{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {{name: {1}.{0}}}, spec: {{group: {0}, version: {1},
         service: {{namespace: default, name: metrics, port: {2}}}, insecureSkipTLSVerify: true, groupPriorityMinimum: 100, versionPriority: 100}}}})",
-        group, version, server_.port())));
+        group, version,
+        real_ && group == std::string_view("metrics.k8s.io") ? real_->port() : server_.port())));
   }
   plane.kubectl({"wait", "--for=condition=Available", "--timeout=90s", "apiservice/v1beta1.metrics.k8s.io",
                  "apiservice/v1beta2.custom.metrics.k8s.io", "apiservice/v1beta1.external.metrics.k8s.io"});
@@ -138,15 +136,17 @@ void MetricsApis::scrape(Client& client) {
         {.key = k8s::decodeMeta(item).key(), .labels = k8s::decodeLabels(item["metadata"]["labels"])});
   }
   std::map<k8s::Key, sim::MetricsServer::Item> samples;
+  std::map<k8s::Key, Usage> used;
   for (const auto& [ns, usageOf] : usages) {
     for (const Pod& pod : byNamespace[ns]) {
-      const Usage usage = usageOf(pod, byNamespace[ns]);
+      const Usage usage = used[pod.key] = usageOf(pod, byNamespace[ns]);
       samples[pod.key] = {
           .podLabels = pod.labels,
           .json = sim::podMetricsJson(pod.key, pod.labels, "app", usage.cpuMilli, usage.memoryBytes,
                                       k8s::formatTime(wallClock()), std::chrono::seconds(1))};
     }
   }
+  if (real_) real_->setUsage(std::move(used));
   lock.lock();
   metrics_.pods = std::move(samples);
 }

@@ -7,7 +7,7 @@
 
 #include "k8sclient/cache/watcher.h"
 #include "simulator/server/metrics_server.h"
-#include "tests/support/control_plane.h"
+#include "tests/support/real_metrics_server.h"
 
 // What a control plane on loopback lacks.
 namespace rollscale::testing {
@@ -42,16 +42,16 @@ std::unique_ptr<Background> startPodlessReplicaSets(const k8s::Config& config);
 // The three metrics APIs, behind the API server's aggregation layer.
 class MetricsApis {
  public:
-  struct Usage {
-    std::int64_t cpuMilli = 0;
-    std::int64_t memoryBytes = 0;
-  };
+  using Usage = PodUsage;
   struct Pod {
     k8s::Key key;
     k8s::Labels labels;
   };
 
-  explicit MetricsApis(ControlPlane& plane);
+  // Given the path of a real metrics-server, that serves the pods' usage, out of reach of edit() and
+  // intercept().
+  explicit MetricsApis(ControlPlane& plane, const std::string& realMetricsServer = {});
+  [[nodiscard]] bool isReal() const { return real_.has_value(); }
 
   void edit(const std::function<void(sim::MetricsServer&)>& change);
   // Publishes a sample of each pod in a namespace, and again every second until it is replaced.
@@ -73,6 +73,7 @@ class MetricsApis {
   std::atomic<std::size_t> requests_ = 0;
   std::atomic<std::size_t> bytes_ = 0;
   TestServer server_;
+  std::optional<RealMetricsServer> real_;
   std::jthread scraper_;
 };
 

@@ -1,0 +1,53 @@
+#include "reconciler/autoscaler/last_decision.h"
+
+#include "reconciler/autoscaler/reasons.h"
+
+namespace rollscale {
+namespace {
+
+double inWholeUnits(const autoscaling::Metric& metric, std::int64_t level) {
+  return autoscaling::real(level) / (metric.type == autoscaling::TargetType::Utilization ? 1 : 1000);
+}
+
+LastDecision::Revision& revisionFor(const autoscaling::RevisionLoad& load, LastDecision& figures) {
+  const auto found = std::ranges::find(figures.revisions, load.name, &LastDecision::Revision::name);
+  if (found != figures.revisions.end()) return *found;
+  return figures.revisions.emplace_back(
+      LastDecision::Revision{.name = load.name,
+                             .trafficShare = load.trafficShare,
+                             .levels = decltype(found->levels)(figures.metrics.size())});
+}
+
+}  // namespace
+
+LastDecision figuresOf(const Reasoning& reasoning) {
+  const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
+  const std::vector<autoscaling::Metric>& metrics = autoscaler.policy.metrics;
+  const autoscaling::Decision& decision = reasoning.allocation.decision;
+  const bool decided = reasoning.problem.empty();
+  const pools::Bounds bounds =
+      decided ? reasoning.bounds : effectiveBounds(autoscaler.policy, autoscaler.pools);
+  LastDecision figures{.current = decision.current,
+                       .desired = decided ? decision.desired : autoscaler.status.desiredReplicas.value_or(0),
+                       .minimum = bounds.minimum.replicas,
+                       .maximum = bounds.maximum.replicas,
+                       .otherAnswer = reasoning.ownership.otherAnswer};
+  figures.metrics.reserve(metrics.size());
+  for (const autoscaling::Metric& metric : metrics)
+    figures.metrics.push_back(
+        {.name = k8s::Symbol(describeMetric(metric)), .target = inWholeUnits(metric, metric.target)});
+  for (std::size_t index = 0; index < decision.proposals.size(); ++index) {
+    const autoscaling::Proposal& proposal = decision.proposals[index];
+    if (!proposal.failure.empty()) continue;
+    figures.metrics.at(index).level = inWholeUnits(metrics[index], proposal.level);
+    for (const autoscaling::RevisionLoad& load : proposal.revisions) {
+      if (load.name.empty() || load.pods == 0) continue;
+      LastDecision::Revision& revision = revisionFor(load, figures);
+      revision.pods = std::max(revision.pods, load.pods);
+      revision.levels[index] = inWholeUnits(metrics[index], load.level);
+    }
+  }
+  return figures;
+}
+
+}  // namespace rollscale
