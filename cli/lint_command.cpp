@@ -46,6 +46,8 @@ std::string counted(std::size_t count, std::string_view noun) {
 void lint(const CommonFlags& common, const LintFlags& flags) {
   const std::vector<k8s::Manifest> files = k8s::loadManifests(flags.files);
   const Inventory inventory(files, common.ns);
+  // As when the command before it in a pipe has failed.
+  if (inventory.all().empty()) throw k8s::InputError("found no Kubernetes object to check");
   const LintResult result = checkAutoscalers(inventory);
   Lines text;
   boost::json::array findings;

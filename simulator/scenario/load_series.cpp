@@ -1,17 +1,14 @@
 #include "simulator/scenario/load_series.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "simulator/scenario/csv.h"
-#include "simulator/scenario/dates.h"
+#include "simulator/scenario/series_cells.h"
 
 namespace rollscale::sim {
 namespace {
@@ -27,205 +24,163 @@ std::string asUtf8(const std::string& bytes) {
   return boost::locale::conv::utf_to_utf<char>(units);
 }
 
-std::optional<double> parseReal(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() && std::isfinite(value) ? std::optional(value)
-                                                                           : std::nullopt;
+bool beginsWithDigit(const std::string& cell) {
+  return cell.find_first_of("0123456789") == 0;
 }
 
-std::size_t digitsAfter(const std::string& text, std::size_t mark) {
-  return std::min(text.find_first_not_of("0123456789", mark + 1), text.size()) - mark - 1;
-}
-
-// Spreadsheets store a date as days since 1900. These are the years 2009 to 2064.
-bool looksLikeDayNumber(const std::string& text) {
-  const double number = parseReal(text).value_or(0);
-  return number >= 40'000 && number < 60'000;
-}
-
-// A date and time, Unix seconds or milliseconds, seconds from the start, 90s, or 00:01:30.
-std::optional<Duration> parseMoment(std::string text, DateReader& dates) {
-  constexpr double kEarliestMilliseconds = 1e11;
-  if (const auto number = parseReal(text); number && *number >= 0 && *number < 1e15) {
-    return Duration(std::llround(*number < kEarliestMilliseconds ? *number * 1000 : *number));
-  }
-  if (const auto duration = parseSpan(text)) return duration;
-  if (text.find(':') <= 2) text.insert(0, "1970-01-01 ");
-  const std::optional<Time> time = dates.read(text);
-  return time ? std::optional(time->time_since_epoch()) : std::nullopt;
-}
-
-// How a file is written, as its first row with a time shows.
-struct Layout {
+// Where the table begins. Titles and `sep=` lines may come before its header.
+struct Table {
   char separator = ',';
-  std::vector<DateOrder> orders{DateOrder::Unknown};  // those to try
+  Row header;
+  CsvRow first;
 };
 
-Layout layoutOf(std::string_view text) {
-  constexpr std::size_t kLongestPreamble = 200;
-  Layout layout;
-  std::size_t firstLine = kLongestPreamble;
-  DateReader plain;
+std::optional<std::size_t> titledAsTime(const Row& header) {
+  const auto found = std::ranges::find_if(header, [](const std::string& title) {
+    return std::ranges::any_of(std::array{"time", "timestamp", "date", "datetime", "_time"},
+                               [&](const char* word) { return boost::iequals(title, word); });
+  });
+  return found == header.end() ? std::nullopt : std::optional<std::size_t>(found - header.begin());
+}
+
+std::optional<Table> findTable(std::string_view text) {
+  std::optional<Table> table;
+  DateReader dates;
+  std::size_t lastLine = 1000;
   for (const char separator : {'\t', ';', ','}) {
+    Row header;
     forEachRow(text, separator, [&](const CsvRow& row) {
-      if (row.line >= firstLine) return false;
-      if (row.cells.size() < 2) return true;
-      const bool isPlain = parseMoment(row.cells[0], plain).has_value();
-      if (!isPlain && row.cells[0].find_first_of("0123456789") != 0) return true;
-      firstLine = row.line;
-      layout = {.separator = separator};
-      if (!isPlain) layout.orders = {DateOrder::DayFirst, DateOrder::MonthFirst};
+      if (row.line >= lastLine) return false;
+      if (row.cells[0].starts_with('#')) return true;
+      const std::size_t time = titledAsTime(header).value_or(0);
+      const std::string cell = time < row.cells.size() ? row.cells[time] : "";
+      const bool isTime = std::max(header.size(), row.cells.size()) > 1 && parseMoment(cell, dates);
+      if (!isTime && (row.cells.size() < 2 || !beginsWithDigit(cell))) {
+        header = row.cells;
+        return true;
+      }
+      table = {.separator = separator, .header = header, .first = row};
+      lastLine = row.line;
       return false;
     });
   }
-  return layout;
+  return table;
 }
 
-class SeriesReader {
- public:
-  SeriesReader(const std::string& name, const std::string& column, char separator, DateOrder order)
-      : name_(name), column_(column), separator_(separator), dates_(order) {}
+struct Columns {
+  std::size_t time = 0;
+  bool timeOfDayFollows = false;
+  std::size_t load = 1;
+  std::size_t count = 2;
 
-  [[nodiscard]] std::size_t linesRead() const { return line_; }
-
-  void read(const CsvRow& csv) {
-    line_ = csv.line;
-    const Row& row = csv.cells;
-    if (row[0].starts_with('#')) return;
-    if (!started_) {
-      // Titles and `sep=` lines come before the header, which is the last line before the first time.
-      if (!parseMoment(row[0], dates_)) {
-        if (row[0].find_first_of("0123456789") == 0 && row.size() > 1) failTime(row[0]);
-        header_ = row;
-        return;
-      }
-      if (looksLikeDayNumber(row[0]))
-        fail(fmt::format(
-            "\"{}\" could be a spreadsheet's day number; format the column as 2025-01-31 14:05:00", row[0]));
-      chooseColumn(header_, row);
-      started_ = true;
-    }
-    add(row);
+  [[nodiscard]] std::string timeIn(const Row& row) const {
+    if (time >= row.size()) return {};
+    return timeOfDayFollows && time + 1 < row.size() ? row[time] + " " + row[time + 1] : row[time];
   }
-
-  LoadSeries finish() {
-    if (points_.empty())
-      throw k8s::InputError(name_ + ": no row has a time in its first column and a number after it");
-    if (points_.front().at > points_.back().at) std::ranges::reverse(points_);
-    const Duration start = points_.front().at;
-    for (LoadPoint& point : points_) point.at -= start;
-    return {.points = std::move(points_), .gaps = gaps_};
-  }
-
- private:
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw k8s::InputError(fmt::format("{}:{}: {}", name_, line_, cause));
-  }
-  [[noreturn]] void failTime(const std::string& cell) const {
-    fail(
-        fmt::format("\"{}\" is not a time; the first column must hold 2025-01-31 14:05:00, Unix time, or "
-                    "seconds from the start",
-                    cell));
-  }
-
-  void chooseColumn(const Row& header, const Row& first) {
-    width_ = header.size() > 1 ? header.size() : first.size();
-    if (column_.empty() && width_ == 2) return;
-    const auto found = std::ranges::find_if(
-        header, [&](const std::string& title) { return boost::iequals(title, column_); });
-    if (column_.empty() || found == header.end() || found == header.begin()) {
-      fail(fmt::format("set load.column to the column that holds the load; the header is: {}",
-                       fmt::join(header, ", ")));
-    }
-    index_ = static_cast<std::size_t>(found - header.begin());
-  }
-
-  // Grafana writes values as its panel shows them: 1.2K req/s.
-  [[nodiscard]] double parseValue(std::string cell) const {
-    const std::string original = cell;
-    const auto failAmbiguous = [&] {
-      fail(
-          fmt::format("\"{}\" could be read in two ways; use commas between cells, a decimal point and no "
-                      "thousands separator",
-                      original));
-    };
-    // Where semicolons part the cells, a point usually marks thousands.
-    if (const std::size_t point = cell.find('.');
-        separator_ == ';' && point <= 3 && cell[0] != '0' && digitsAfter(cell, point) == 3)
-      failAmbiguous();
-    if (const std::size_t comma = cell.find(','); comma != std::string::npos) {
-      const bool threeDigits = digitsAfter(cell, comma) == 3;
-      if (cell.find('.', comma) != std::string::npos || (threeDigits && separator_ == ',')) {
-        std::erase(cell, ',');
-      } else if (!threeDigits && cell.find('.') == std::string::npos) {
-        cell[comma] = '.';
-      } else {
-        failAmbiguous();
-      }
-    }
-    double factor = 1;
-    for (const std::string_view unit : {"req/s", "reqps", "ops/s", "rps"}) {
-      if (cell.ends_with(unit)) cell = boost::trim_copy(cell.substr(0, cell.size() - unit.size()));
-    }
-    if (cell.ends_with('K') || cell.ends_with('k') || cell.ends_with('M')) {
-      factor = cell.ends_with('M') ? 1e6 : 1e3;
-      cell = boost::trim_copy(cell.substr(0, cell.size() - 1));
-    }
-    const std::optional<double> value = parseReal(cell);
-    if (!value || *value < 0 || *value * factor > kMaxLoad)
-      fail(fmt::format("\"{}\" is not a number of requests per second", original));
-    return *value * factor;
-  }
-
-  void add(const Row& row) {
-    const std::optional<Duration> at = parseMoment(row[0], dates_);
-    if (!at) failTime(row[0]);
-    if (row.size() > width_) fail("this row has more cells than the header; is a decimal comma unquoted?");
-    if (index_ >= row.size() || row[index_].empty() || row[index_] == "null" || row[index_] == "NaN" ||
-        row[index_] == "undefined") {
-      ++gaps_;
-      return;
-    }
-    if (!points_.empty() &&
-        (*at == points_.back().at ||
-         (points_.size() > 1 && (*at > points_.back().at) != (points_[1].at > points_[0].at)))) {
-      fail("the times are not in order");
-    }
-    points_.push_back({.at = *at, .requests = parseValue(row[index_])});
-  }
-
-  const std::string& name_;
-  const std::string& column_;
-  char separator_;
-  DateReader dates_;
-  std::size_t gaps_ = 0;
-  std::size_t line_ = 0;
-  Row header_;
-  bool started_ = false;
-  std::size_t width_ = 2;
-  std::size_t index_ = 1;
-  std::vector<LoadPoint> points_;
 };
+
+std::size_t findTimeColumn(const Table& table) {
+  if (const auto titled = titledAsTime(table.header);
+      titled && (titled == 0 || parseReal(table.first.cells[0]) || !beginsWithDigit(table.first.cells[0])))
+    return *titled;
+  // A number before a date is a row's index, or the load.
+  const Row& row = table.first.cells;
+  const auto date = std::ranges::find_if(row, [](const std::string& cell) {
+    return beginsWithDigit(cell) && !parseReal(cell) && cell.find_first_of(":-/") != std::string::npos;
+  });
+  return date == row.end() || !parseReal(row[0]) ? 0 : static_cast<std::size_t>(date - row.begin());
+}
+
+Columns findColumns(const Table& table, const std::string& title) {
+  const Row& header = table.header;
+  const Row& first = table.first.cells;
+  Columns columns{.time = findTimeColumn(table), .count = header.size() > 1 ? header.size() : first.size()};
+  columns.timeOfDayFollows = columns.time + 1 < first.size() &&
+                             first[columns.time].find(':') == std::string::npos &&
+                             !parseReal(first[columns.time]) && first[columns.time + 1].find(':') <= 2;
+  std::vector<std::size_t> candidates;
+  for (std::size_t index = 0; index < columns.count; ++index) {
+    const bool isTitled = index < header.size() && boost::iequals(header[index], title);
+    if (index != columns.time && index != columns.time + (columns.timeOfDayFollows ? 1 : 0) &&
+        (title.empty() || isTitled))
+      candidates.push_back(index);
+  }
+  if (title.empty() && candidates.size() > 1) {
+    // Remarks are not load, nor is the index that pandas writes without a title.
+    std::erase_if(candidates, [&](std::size_t index) {
+      return (index < first.size() && isWords(first[index])) ||
+             (index == 0 && header.size() > 1 && header[0].empty());
+    });
+  }
+  if (candidates.empty() || (title.empty() && candidates.size() > 1)) {
+    throw k8s::InputError(fmt::format("set load.column to the column that holds the load; the header is: {}",
+                                      fmt::join(header, ", ")));
+  }
+  columns.load = candidates[0];
+  // Spreadsheets store a date as days since 1900. These are the years 2009 to 2064.
+  if (const double number = parseReal(columns.timeIn(first)).value_or(0);
+      number >= 40'000 && number < 60'000) {
+    throw k8s::InputError(
+        fmt::format("\"{}\" could be a spreadsheet's day number; format the column as 2025-01-31 14:05:00",
+                    columns.timeIn(first)));
+  }
+  return columns;
+}
+
+// `line` follows the rows, so that it is a fault's.
+LoadSeries readRows(std::string_view text, const Table& table, const Columns& columns, DateReader dates,
+                    std::size_t& line) {
+  LoadSeries series;
+  std::vector<LoadPoint>& points = series.points;
+  Duration start = Duration::max();
+  forEachRow(text, table.separator, [&](const CsvRow& csv) {
+    const Row& row = csv.cells;
+    line = csv.line;
+    if (line < table.first.line || row[0].starts_with('#')) return true;
+    const std::optional<Duration> at = parseMoment(columns.timeIn(row), dates);
+    if (!at) {
+      throw k8s::InputError(
+          fmt::format("\"{}\" is not a time; write 2025-01-31 14:05:00, Unix time, or seconds from the start",
+                      columns.timeIn(row)));
+    }
+    if (row.size() > columns.count)
+      throw k8s::InputError("this row has more cells than the header; is a decimal comma unquoted?");
+    start = std::min(start, *at);
+    const std::optional<double> load =
+        parseLoad(columns.load < row.size() ? row[columns.load] : "", table.separator);
+    if (!load) {
+      ++series.gaps;
+      return true;
+    }
+    if (!points.empty() && (*at == points.back().at ||
+                            (points.size() > 1 && (*at > points.back().at) != (points[1].at > points[0].at))))
+      throw k8s::InputError("the times are not in order");
+    points.push_back({.at = *at, .requests = *load});
+    return true;
+  });
+  if (points.empty()) throw k8s::InputError("no row has a load");
+  if (points.front().at > points.back().at) std::ranges::reverse(points);
+  for (LoadPoint& point : points) point.at -= start;
+  return series;
+}
 
 }  // namespace
 
 // Dates that begin with a day or a month are read both ways, and the whole file must settle which.
 LoadSeries parseLoadSeries(const std::string& name, const std::string& text, const std::string& column) {
   const std::string utf8 = asUtf8(text);
-  const Layout layout = layoutOf(utf8);
+  const std::optional<Table> table = findTable(utf8);
+  if (!table) throw k8s::InputError(name + ": no row has a time and a number");
   std::vector<LoadSeries> readings;
   std::map<std::size_t, std::string> problemsByLine;
-  for (const DateOrder order : layout.orders) {
-    SeriesReader reader(name, column, layout.separator, order);
+  for (const DateOrder order : {DateOrder::DayFirst, DateOrder::MonthFirst}) {
+    std::size_t line = table->first.line;
     try {
-      forEachRow(utf8, layout.separator, [&](const CsvRow& row) {
-        reader.read(row);
-        return true;
-      });
-      readings.push_back(reader.finish());
+      const Columns columns = findColumns(*table, column);
+      readings.push_back(readRows(utf8, *table, columns, DateReader(order), line));
+      if (DateReader plain; parseMoment(columns.timeIn(table->first.cells), plain)) break;
     } catch (const k8s::InputError& error) {
-      problemsByLine.emplace(reader.linesRead(), error.what());
+      problemsByLine.emplace(line, fmt::format("{}:{}: {}", name, line, error.what()));
     }
   }
   if (readings.empty()) throw k8s::InputError(problemsByLine.rbegin()->second);

@@ -13,7 +13,7 @@ struct LoadSeries {
   std::size_t gaps = 0;  // rows with no load, through which the one before is held
 };
 
-// A time series as Grafana or a spreadsheet exports it: time in the first column, then values.
+// A time series as Grafana or a spreadsheet exports it.
 // `column` may be empty when there is only one. Times count from the first row. Throws InputError.
 LoadSeries parseLoadSeries(const std::string& name, const std::string& text, const std::string& column);
 

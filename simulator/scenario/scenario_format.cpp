@@ -107,7 +107,7 @@ struct SeriesFile {
 
 MappingFormat<SeriesFile> seriesFormat() {
   return {{
-      {"csv", "A file with times in its first column.", textFormat(), &SeriesFile::csv, Required},
+      {"csv", "A file with a column of times.", textFormat(), &SeriesFile::csv, Required},
       {"column", "The column of the load, if there are several.", textFormat(), &SeriesFile::column},
   }};
 }

@@ -422,6 +422,8 @@ TEST_F(Traces, GiveTheSameCountsAsTheRealHpa) {
     std::vector<std::int64_t> loads(kCalmPasses, 40);
     while (loads.size() < kPasses)
       loads.resize(loads.size() + 1 + (random() % 3), static_cast<std::int64_t>(5 + (random() % 110)));
+    // Before tolerance could be set, a ratio of exactly 1.1 was outside it by a rounding error.
+    for (std::int64_t& load : loads) load += !hpaHasTolerance() && load % 11 == 0 ? 1 : 0;
     const std::string behavior =
         trace % 6 == 0 ? "" : fmt::format("behavior: {{scaleUp: {}, scaleDown: {}}}, ", rules(), rules());
     for (const char* side : {"stock", "ours"}) {

@@ -385,7 +385,12 @@ TEST(LoadSeries, ReadsWhatGrafanaAndSpreadsheetsExport) {
         "\xEF\xBB\xBF\"Time\",\"sum(rate)\"\r\n2025-01-02 03:04:00,1.5 req/s\r\n2025-01-02 "
         "03:04:30,\r\n2025-01-02 03:05:00,1.2K req/s\r\n",
         "sep=;\nMy load\n\nTime;Requests\n9:00;1,5\n9:01;1200\n;\n",
-        "t\tv\n1735787100000\t1200\n1735787040000\t1.5\n", "Time,Load\n0s,1.5\n1m,\"1,200\"\n"}) {
+        "t\tv\n1735787100000\t1200\n1735787040000\t1.5\n", "Time,Load\n0s,1.5\n1m,\"1,200\"\n",
+        "rps,timestamp\n1.5,1735787040\n1200,1735787100\n", "1.5,2025-01-02 03:04\n1200,2025-01-02 03:05\n",
+        ",ts,rps\n0,2025-01-02 03:04,1.5\n1,2025-01-02 03:05,1200\n",
+        "Date;Time;Load\n13.01.2025;23:59;1,5\n14.01.2025;00:00;1.200,0\n",
+        "host,time,load\nweb,0,1.5\nweb,30,n/a\nweb,60,1 200\n",
+        "Time,\"a \"\"b\"\"\nc\",Remarks\r0,1.5,fine\r60,1200,\"up, a lot\"\r"}) {
     EXPECT_EQ(seriesOf(csv), "0=1.5 60=1200 ") << csv;
   }
   EXPECT_EQ(seriesOf("Time,a,b\n0,1,2\n", "B"), "0=2 ");
@@ -406,6 +411,7 @@ TEST(LoadSeries, ReadsDatesThatHaveOneReading) {
 
 TEST(LoadSeries, CountsItsGaps) {
   EXPECT_EQ(sim::parseLoadSeries("load.csv", "t,v\n0,1\n1,\n2,NaN\n3,null\n4,2\n", "").gaps, 3);
+  EXPECT_EQ(seriesOf("t,v\n0,\n60,1\n"), "60=1 ") << "times count from the first row, even a gap";
 }
 
 TEST(LoadSeries, StopsWhereAFileIsAmbiguous) {

@@ -73,7 +73,7 @@ TEST(Completion, OffersCommandsOptionsAndChoicesInEachShell) {
       {"bash",
        R"sh(source <(rollscale completion bash); read -ra COMP_WORDS <<<"${{0//=/ = }}"; COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
           _rollscale rollscale; printf '%s\n' "${{COMPREPLY[@]}}" # {0})sh"},
-      {"zsh", R"sh(compdef() {{}}; compset() {{}}; _describe() {{ print -l ${{${{(P)2}}%%:*}} }}
+      {"zsh", R"sh(compdef() {{}}; compset() {{}}; _describe() {{ print -l -- ${{${{(P)2}}%%:*}} }}
           source <(rollscale completion zsh); words=({0}); CURRENT=$#words; _rollscale)sh"},
       {"fish", R"sh(rollscale completion fish | source; complete -C '{0}' | cut -f1 | sed 's/.*=//')sh"}};
   for (const auto& [shell, script] : scripts) {

@@ -190,6 +190,7 @@ TEST_F(Lint, ReportsEveryItemOfAListAtItsOwnLine) {
   EXPECT_THAT(runRollscale({"convert", "-f", folder / "scaler.yaml"}).err,
               HasSubstr("scaler.yaml:4: items[0].spec.maxReplicas"));
   EXPECT_EQ(runRollscale({"lint", "-f", folder.write("scaler.yaml", "a: [")}).status, 2);
+  EXPECT_EQ(runRollscale({"lint", "-f", folder.write("scaler.yaml", "")}).status, 2);
 }
 
 TEST_F(Lint, FindsNoMistakeInOurExamples) {
