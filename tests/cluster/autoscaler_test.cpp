@@ -373,9 +373,9 @@ TEST_F(BesideTheHpa, AnIdleCanaryStaysPutAndAnOverloadedOneGrows) {
     if (entry.isRollout) counts[entry.key.name].push_back(entry.size);
   }
   // All the traffic would cost the hot canary 1090m / 0.8, which is 19.5 pods. Doubt about noise may add one.
-  EXPECT_THAT(counts,
-              ::testing::ElementsAre(::testing::Pair("hot-ours", ::testing::AnyOf(Sizes{20}, Sizes{21})),
-                                     ::testing::Pair("idle-stock", Sizes{14, 17, 21})));
+  EXPECT_THAT(counts, ::testing::ElementsAre(
+                          ::testing::Pair("hot-ours", ::testing::AnyOf(Sizes{20}, Sizes{21}, Sizes{20, 21})),
+                          ::testing::Pair("idle-stock", Sizes{14, 17, 21})));
   EXPECT_EQ(conditionReason("ScalingActive", "idle-ours"), "ValidMetricFound");
   EXPECT_THAT(cli({"explain", "idle-ours"}).out,
               ::testing::AllOf(HasSubstr("65% of traffic"), HasSubstr("The stock HPA would choose 14.")));

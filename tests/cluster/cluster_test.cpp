@@ -116,6 +116,14 @@ void ClusterTest::stopOperators() {
   operators_.clear();
 }
 
+void ClusterTest::awaitSamples() {
+  const auto countOf = [&](const k8s::Resource& resource) {
+    return admin().get(resource.collection(ns)).at("items").as_array().size();
+  };
+  ASSERT_TRUE(eventually(
+      [&] { return countOf(names::podMetrics()) >= std::max<std::size_t>(countOf(names::pods()), 1); }));
+}
+
 std::string addressOf(const Process& rollscale) {
   const std::string log = rollscale.log();
   const std::size_t start = log.find("127.0.0.1:", log.find("listening on"));

@@ -52,6 +52,8 @@ class ClusterTest : public ::testing::Test {
   static std::unique_ptr<Process> launchOperator(const std::string& kubeconfig, const Arguments& flags);
   static std::string tokenFor(const std::string& mode);
   void stopOperators();
+  // Until each pod in the namespace has a sample.
+  void awaitSamples();
 
   static std::string helm(Arguments arguments);
   Result cli(Arguments arguments);

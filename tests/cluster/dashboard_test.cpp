@@ -100,6 +100,7 @@ TEST_F(DashboardInABrowser, SaysWhenItIsLoadingCutOffOrGone) {
 TEST_F(DashboardInABrowser, APolicyIsMadeAndDeletedByKeyboard) {
   stageRelease(2, kBlueGreen);
   metrics().setUsage(ns, [](const auto&, const auto&) { return MetricsApis::Usage{.cpuMilli = 140}; });
+  awaitSamples();
   open();
   Browser browser;
   const auto activate = [&](const std::string& selector, const std::string& outcome) {
