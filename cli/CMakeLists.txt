@@ -1,4 +1,4 @@
-rollscale_library(cli */*.cpp session.cpp output.cpp telemetry.cpp *_command.cpp)
+rollscale_library(cli */*.cpp session.cpp servers_file.cpp output.cpp telemetry.cpp *_command.cpp)
 target_link_libraries(rollscale_cli
   PUBLIC rollscale::simulator rollscale::transport
   PRIVATE prometheus-cpp::core Boost::url OpenSSL::Crypto)

@@ -16,6 +16,7 @@ struct CommonFlags {
   bool allNamespaces = false;
   std::vector<std::string> members;
   std::string memberKubeconfig;
+  std::string prometheusServers;
 };
 
 struct RunFlags {
@@ -41,6 +42,8 @@ struct ExplainFlags {
 struct ConvertFlags {
   std::vector<std::string> files;
   std::string to = "autoscaler";
+  bool metricsFrom = false;
+  bool replaceKeda = false;
   std::string output = "yaml";
 };
 

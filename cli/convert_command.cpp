@@ -7,7 +7,11 @@ namespace rollscale::cli {
 
 void convert(const CommonFlags& common, const ConvertFlags& flags) {
   const std::vector<k8s::Manifest> files = k8s::loadManifests(flags.files);
-  Conversion conversion = flags.to == "hpa" ? toHpas(files) : toAutoscalers(files);
+  Original original = flags.metricsFrom ? Original::Kept : Original::Suitable;
+  if (flags.replaceKeda) original = Original::Replaced;
+  if (flags.to == "hpa" && original != Original::Suitable)
+    throw k8s::InputError("--metrics-from and --replace-keda do not go with --to hpa");
+  Conversion conversion = flags.to == "hpa" ? toHpas(files) : toAutoscalers(files, original);
   for (const std::string& note : conversion.notes) printNote(note);
   for (const std::string& note : conversion.leftOut) printNote(note);
   std::string yaml;

@@ -64,7 +64,7 @@ void routeVisit(const k8s::Listener::Visit& visit, const std::string& rest, Flee
 void dashboard(const CommonFlags& common, const DashboardFlags& flags) {
   Session session(common);
   k8s::Dispatcher dispatcher(session.api(), session.loop);
-  Fleet fleet(dispatcher, session.loop, session.ns, session.members);
+  Fleet fleet(dispatcher, session.loop, session.ns, session.members, session.servers);
   WorkloadPages workloads(fleet);
   const std::string secret = newSecretPath();
   const k8s::Listener listener(

@@ -15,6 +15,8 @@ Explanation explainFiles(const CommonFlags& common, const ExplainFlags& flags, c
                                       : k8s::parseTime(flags.now);
   if (!now)
     throw k8s::InputError("--now takes a time such as 2025-01-02T03:04:05Z, not \"" + flags.now + "\"");
+  if (!common.prometheusServers.empty())
+    throw k8s::InputError("--prometheus-servers goes with a cluster, whose pods its answers are of");
   const std::vector<k8s::Manifest> files = k8s::loadManifests(flags.files);
   Explanation explanation = inspectFiles(files, common, inquiry, *now);
   const bool stale = std::ranges::any_of(explanation.text, [](const std::string& line) {
@@ -29,7 +31,7 @@ Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags,
   if (!flags.now.empty()) throw k8s::InputError("--now goes with -f; a cluster is judged as it is now");
   Session session(common);
   k8s::Dispatcher dispatcher(session.api(), session.loop);
-  Fleet fleet(dispatcher, session.loop, session.ns, session.members);
+  Fleet fleet(dispatcher, session.loop, session.ns, session.members, session.servers);
   inquiry.wait = [&](const std::function<bool()>& finished) { session.loop.runUntil(finished); };
   focusIfPossible(fleet.home().cluster, inquiry);
   Explanation explanation = inspect(fleet, inquiry);

@@ -48,7 +48,7 @@ void addCommon(CLI::App& command, CommonFlags& flags) {
   command.add_flag("-A,--all-namespaces", flags.allNamespaces, "All namespaces")->group(group);
 }
 
-void addMembers(CLI::App& command, CommonFlags& flags) {
+void addOtherServers(CLI::App& command, CommonFlags& flags) {
   command
       .add_option("--member", flags.members,
                   "A kubeconfig context that pools may use, and the namespaces that may use it")
@@ -57,6 +57,9 @@ void addMembers(CLI::App& command, CommonFlags& flags) {
   command
       .add_option("--member-kubeconfig", flags.memberKubeconfig,
                   "The file with the members' contexts; by default --kubeconfig")
+      ->type_name("FILE");
+  command
+      .add_option("--prometheus-servers", flags.prometheusServers, "The servers that Autoscalers may query")
       ->type_name("FILE");
 }
 
@@ -74,7 +77,7 @@ void addRun(CLI::App& command, AllFlags& all) {
       ->capture_default_str();
   command.add_flag("--leader-elect", flags.leaderElect, "Write only while holding a Lease");
   command.add_option("--lease", flags.lease, "The Lease, as NAME or NAMESPACE/NAME")->capture_default_str();
-  addMembers(command, all.common);
+  addOtherServers(command, all.common);
   addChoice(command, "--log-level", flags.logLevel, {"info", "warning"}, "The least that is logged");
   addChoice(command, "--log-format", flags.logFormat, {"text", "json"}, "How it is logged");
   command.callback([&all] { run(all.common, all.run); });
@@ -90,13 +93,19 @@ void addExplain(CLI::App& command, AllFlags& all) {
   command.add_option("--replicas", flags.replicas, "What if each Rollout had this count?")
       ->check(CLI::Range(0, std::numeric_limits<std::int32_t>::max()));
   addChoice(command, "-o,--output", flags.output, {"text", "json", "yaml"}, "The output format");
-  addMembers(command, all.common);
+  addOtherServers(command, all.common);
   command.callback([&all] { explain(all.common, all.explain); });
 }
 
 void addConvert(CLI::App& command, AllFlags& all) {
   addFiles(command, all.convert.files, "Files or folders, or - for standard input")->required();
   addChoice(command, "--to", all.convert.to, {"autoscaler", "hpa"}, "What to print");
+  command.add_flag("--metrics-from", all.convert.metricsFrom,
+                   "Keep each HPA and ScaledObject, as its Autoscaler's metricsFrom");
+  command
+      .add_flag("--replace-keda", all.convert.replaceKeda,
+                "Turn a ScaledObject's triggers into metrics, so that it can be deleted")
+      ->excludes("--metrics-from");
   addChoice(command, "-o,--output", all.convert.output, {"yaml", "json"}, "The output format");
   command.callback([&all] { convert(all.common, all.convert); });
 }
@@ -127,7 +136,7 @@ void addRelease(CLI::App& command, AllFlags& all) {
 
 void addDashboard(CLI::App& command, AllFlags& all) {
   command.add_option("--listen", all.dashboard.listen, "A loopback address; by default any free port");
-  addMembers(command, all.common);
+  addOtherServers(command, all.common);
   command.callback([&all] { dashboard(all.common, all.dashboard); });
 }
 

@@ -60,7 +60,7 @@ void run(const CommonFlags& common, const RunFlags& flags) {
                       .dryRun = flags.dryRun,
                       .leading = leading,
                       .onReaction = [&](Duration time) { telemetry.observeReaction(time); }},
-                     session.members);
+                     session.members, session.servers);
   // A list leaves its pages behind as free memory, which glibc would keep.
   rollscale.cluster().listen({.onLearned = [] { malloc_trim(0); }});
   if (elects) {

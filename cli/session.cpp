@@ -2,6 +2,7 @@
 
 #include <boost/tokenizer.hpp>
 
+#include "cli/servers_file.h"
 #include "reconciler/names.h"
 
 namespace rollscale::cli {
@@ -23,6 +24,11 @@ Session::Session(const CommonFlags& flags) {
     const std::string& file = flags.memberKubeconfig.empty() ? flags.kubeconfig : flags.memberKubeconfig;
     members[context] = {.api = &apis_.emplace_back(loop, k8s::loadConfig(file, context), agent),
                         .namespaces = {namespaces.begin(), namespaces.end()}};
+  }
+  if (flags.prometheusServers.empty()) return;
+  for (auto& [name, connection, server] : readServersFile(flags.prometheusServers)) {
+    server.api = &apis_.emplace_back(loop, std::move(connection), agent);
+    servers[name] = std::move(server);
   }
 }
 

@@ -20,6 +20,7 @@ class Session {
 
   k8s::EventLoop loop;
   MemberClusters members;
+  PrometheusServers servers;
   std::string ownNamespace;  // the context's, or the pod's
   std::string ns;            // -n, else the above, or empty with -A
 

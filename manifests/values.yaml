@@ -57,6 +57,13 @@ scaleTargets:
   - {apiGroup: apps, resource: deployments}
   - {apiGroup: apps, resource: statefulsets}
 
+prometheus:
+  # The servers that Autoscalers may query, as in the file of --prometheus-servers:
+  #   - {name: main, url: "https://prometheus.example", namespaces: ["*"], tokenFile: reader/token}
+  servers: []
+  # Secrets with their tokens, passwords and certificates. Each key is the file SECRET/KEY.
+  secrets: []
+
 members:
   # A Secret with the key "kubeconfig", and the token files that it names.
   secretName: ""

@@ -4,10 +4,11 @@
 
 namespace rollscale {
 
-Operator::Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members)
+Operator::Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members,
+                   const PrometheusServers& servers)
     : options_(std::move(options)),
       home_(connect(api, clock)),
-      fleet_(home_, clock, options_.ns, connect(members, clock)),
+      fleet_(home_, clock, options_.ns, connect(members, clock), servers),
       events_(home_, clock, std::string(names::kFieldManager)),
       executor_(fleet_, events_, options_.dryRun),
       rollouts_(cluster(), executor_, options_),

@@ -12,7 +12,8 @@ namespace rollscale {
 // All of rollscale, on any Api and Clock. The Apis must deliver nothing more once it is destroyed.
 class Operator {
  public:
-  Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members = {});
+  Operator(k8s::Api& api, k8s::Clock& clock, Options options, const MemberClusters& members = {},
+           const PrometheusServers& servers = {});
 
   // Call it on becoming the leader.
   void takeOver();

@@ -26,7 +26,7 @@ if(ROLLSCALE_SANITIZE)
 endif()
 
 # Each group of cluster tests has a process and a control plane of its own. The longest start first.
-set(groups Traces.* Federation.* Silence.* Survival.* *Releases.*:Standalone.* Autoscaling.*:Pools.*
+set(groups Keda.* Traces.* Federation.* Silence.* Survival.* *Releases.*:Standalone.* Autoscaling.*:Pools.* Prometheus/* VictoriaMetrics/*
            BesideTheHpa.*:Outage.* Chart*:Monitoring.* *Distribution.*:Scope.* Argo*)
 set(cost 100)
 foreach(filter IN LISTS groups)

@@ -29,17 +29,17 @@ std::vector<std::string> adapterWarnings(const k8s::Field& metadata, const k8s::
   if (zalando) {
     return {
         "it seems to configure Zalando's kube-metrics-adapter, which reads only HPAs. Those metrics stop "
-        "when it is deleted, so keep it."};
+        "when it is deleted, so keep it, and convert it with --metrics-from."};
   }
   std::vector<std::string> warnings;
   for (const k8s::Field& metric : metrics.items()) {
     const std::string name = metric["external"]["metric"]["name"].text();
     if (name.starts_with("datadogmetric@")) {
-      warnings.push_back(
-          fmt::format("Datadog refreshes {} only while an HPA names it. Before you delete the HPA, give the "
-                      "DatadogMetric the annotation "
-                      "external-metrics.datadoghq.com/always-active: \"true\".",
-                      name));
+      warnings.push_back(fmt::format(
+          "Datadog refreshes {} only while an HPA names it. Before you delete the HPA, give the "
+          "DatadogMetric the annotation "
+          "external-metrics.datadoghq.com/always-active: \"true\", or keep it with --metrics-from.",
+          name));
     } else if (!name.empty()) {
       warnings.push_back(fmt::format(
           "check that your adapter serves the external metric {} with no HPA. Datadog's does not.", name));

@@ -1,10 +1,13 @@
 #include "cli/convert/conversion.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "cli/convert/adapters.h"
 #include "cli/convert/cloudbolt.h"
 #include "cli/convert/karmada.h"
+#include "cli/convert/keda.h"
 #include "reconciler/names.h"
 #include "reconciler/records/autoscaler_record.h"
 #include "reconciler/records/hpa_versions.h"
@@ -19,17 +22,6 @@ bool isLeftBehind(std::string_view annotation) {
   return annotation.starts_with(kHpaAnnotationPrefix) ||
          annotation == "kubectl.kubernetes.io/last-applied-configuration" ||
          annotation == "argocd.argoproj.io/tracking-id" || annotation == names::kSimulatedCpuAnnotation;
-}
-
-// Why an autoscaler that is valid must stay as it is, or empty.
-std::string whyItStays(const Object& object) {
-  if (object.kind == "ScaledObject" || isOwnedByKeda(object.fields)) {
-    return "KEDA owns this autoscaler, and its metrics exist only while its ScaledObject does. Keep KEDA: "
-           "rollscale still distributes the count that it sets";
-  }
-  return object.fields["spec"]["minReplicas"].integer() == 0
-             ? "an Autoscaler does not scale to zero; make minReplicas at least 1"
-             : "";
 }
 
 void checkHpaAnnotations(const Object& object) {
@@ -58,8 +50,9 @@ void dropNulls(boost::json::value& value) {
 
 void convertHpa(const Object& object, const std::vector<Placement>& placements, Conversion& conversion) {
   const std::string name = object.kind + " " + object.fields["metadata"]["name"].text();
-  if (const std::string reason = whyItStays(object); !reason.empty()) {
-    conversion.leftOut.push_back(name + " is left out: " + reason);
+  if (object.fields["spec"]["minReplicas"].integer() == 0) {
+    conversion.leftOut.push_back(
+        name + " is left out: an Autoscaler does not scale to zero; make minReplicas at least 1");
     return;
   }
   checkHpaAnnotations(object);
@@ -86,12 +79,76 @@ void convertHpa(const Object& object, const std::vector<Placement>& placements, 
                     owner["kind"].text(), owner["name"].text()));
   }
   conversion.objects.emplace_back(autoscalerWith(std::move(metadata), std::move(spec)));
-  dropNulls(conversion.objects.back());
 }
+
+// Sends each HPA and ScaledObject the way that suits it.
+class Sorter {
+ public:
+  Sorter(const std::vector<k8s::Manifest>& files, Original original)
+      : original_(original), placements_(readPlacements(files)) {
+    for (const k8s::Manifest& file : files) {
+      file.forEachObject(
+          [&](const Object& object) {
+            if (object.kind == "ScaledObject")
+              scaledObjects_.insert(keyOf(object, object.fields["metadata"]["name"].text()));
+            hasPlainHpa_ |=
+                object.kind == "HorizontalPodAutoscaler" && scaledObjectBehind(object.fields).empty();
+          },
+          [](const k8s::Field&) {});
+    }
+  }
+
+  void convert(const Object& object, Conversion& conversion) const {
+    const std::string owner = scaledObjectBehind(object.fields);
+    const bool ofKeda = object.kind == "ScaledObject" || !owner.empty();
+    const auto leaveOut = [&](std::string_view reason) {
+      conversion.leftOut.push_back(fmt::format("{} {} is left out: {}", object.kind,
+                                               object.fields["metadata"]["name"].text(), reason));
+    };
+    if (!owner.empty() && scaledObjects_.contains(keyOf(object, owner))) return;
+    if (object.kind == "FederatedHPA" || (!ofKeda && original_ != Original::Kept)) {
+      convertHpa(object, placements_, conversion);
+    } else if (original_ == Original::Replaced && owner.empty()) {
+      convertWithoutKeda(object, conversion);
+    } else if (original_ == Original::Replaced) {
+      leaveOut("its triggers are in ScaledObject " + owner + ", so convert that");
+    } else if (original_ == Original::Suitable && hasPlainHpa_) {
+      leaveOut(
+          "KEDA's objects must be kept and muted, where the HPAs beside it are deleted. Convert it by "
+          "itself");
+    } else {
+      convertToBorrower(object, conversion);
+    }
+  }
+
+ private:
+  static k8s::Key keyOf(const Object& object, const std::string& name) {
+    return {.ns = object.fields["metadata"]["namespace"].text(), .name = name};
+  }
+
+  Original original_;
+  std::vector<Placement> placements_;
+  std::set<k8s::Key> scaledObjects_;
+  bool hasPlainHpa_ = false;
+};
 
 void convertAutoscaler(const Object& object, Conversion& conversion) {
   const AutoscalerRecord record = decodeAutoscaler(object.fields);
   if (record.fault) throw k8s::FieldError(*record.fault);
+  if (const auto& from = record.metricsFrom) {
+    conversion.leftOut.push_back(
+        fmt::format("Autoscaler {} needs no new HPA. Hand the count back with: {}", record.meta.name,
+                    mutingCommand(k8s::enumName(from->kind), from->name, *record.meta.ns, false)));
+    return;
+  }
+  // Without it an HPA would scale on the rest alone, or on CPU, and lose capacity.
+  if (std::ranges::any_of(record.policy.metrics,
+                          [](const autoscaling::Metric& each) { return each.query.has_value(); })) {
+    conversion.leftOut.push_back(
+        "Autoscaler " + record.meta.name +
+        " is left out: an HPA cannot query Prometheus; replace that metric with one of an adapter");
+    return;
+  }
   const auto lose = [&](std::string_view what) {
     conversion.notes.push_back(fmt::format("Autoscaler {} loses {}", record.meta.name, what));
   };
@@ -118,6 +175,16 @@ void convertAutoscaler(const Object& object, Conversion& conversion) {
                                                       {"kind", "HorizontalPodAutoscaler"},
                                                       {"metadata", portableMetadata(object.fields)},
                                                       {"spec", std::move(spec)}});
+}
+
+Conversion finished(Conversion conversion, std::string_view sought) {
+  if (conversion.objects.empty()) {
+    throw k8s::InputError(conversion.leftOut.empty()
+                              ? fmt::format("found no {} to convert", sought)
+                              : fmt::format("{}", fmt::join(conversion.leftOut, "; ")));
+  }
+  std::ranges::for_each(conversion.objects, dropNulls);
+  return conversion;
 }
 
 }  // namespace
@@ -147,15 +214,15 @@ boost::json::object autoscalerWith(boost::json::object metadata, boost::json::ob
           {"spec", std::move(spec)}};
 }
 
-Conversion toAutoscalers(const std::vector<k8s::Manifest>& files) {
+Conversion toAutoscalers(const std::vector<k8s::Manifest>& files, Original original) {
   Conversion conversion;
-  const std::vector<Placement> placements = readPlacements(files);
+  const Sorter sorter(files, original);
   for (const k8s::Manifest& file : files) {
     file.forEachObject(
         [&](const Object& object) {
           if (object.kind == "HorizontalPodAutoscaler" || object.kind == "FederatedHPA" ||
               object.kind == "ScaledObject") {
-            convertHpa(object, placements, conversion);
+            sorter.convert(object, conversion);
           } else if (object.kind == "CronFederatedHPA") {
             conversion.notes.push_back("CronFederatedHPA " + object.fields["metadata"]["name"].text() +
                                        " is not converted: an Autoscaler has no schedules.");
@@ -165,12 +232,8 @@ Conversion toAutoscalers(const std::vector<k8s::Manifest>& files) {
         },
         [&](const k8s::Field& config) { convertCloudBolt(config, conversion); });
   }
-  if (conversion.objects.empty() && !conversion.leftOut.empty())
-    throw k8s::InputError(fmt::format("{}", fmt::join(conversion.leftOut, "; ")));
-  if (conversion.objects.empty())
-    throw k8s::InputError(
-        "found no HorizontalPodAutoscaler, FederatedHPA or CloudBolt Auto-Scaling Config to convert");
-  return conversion;
+  return finished(std::move(conversion),
+                  "HorizontalPodAutoscaler, ScaledObject, FederatedHPA or CloudBolt Auto-Scaling Config");
 }
 
 Conversion toHpas(const std::vector<k8s::Manifest>& files) {
@@ -180,8 +243,7 @@ Conversion toHpas(const std::vector<k8s::Manifest>& files) {
       if (object.kind == "Autoscaler") convertAutoscaler(object, conversion);
     });
   }
-  if (conversion.objects.empty()) throw k8s::InputError("found no Autoscaler to convert");
-  return conversion;
+  return finished(std::move(conversion), "Autoscaler");
 }
 
 }  // namespace rollscale::cli

@@ -124,13 +124,14 @@ value utilizationMetric(const std::string& resource, const value& percent) {
            {{"name", resource}, {"target", {{"type", "Utilization"}, {"averageUtilization", percent}}}}}};
 }
 
-// With no metrics and no thresholds, an Autoscaler aims for 80% CPU.
+// With no metrics, metricsFrom or thresholds, an Autoscaler aims for 80% CPU.
 boost::json::array metricsOf(const value& autoscaler) {
   const k8s::Field spec = k8s::Field(autoscaler)["spec"];
   if (!spec["metrics"].items().empty()) return spec["metrics"].json().get_array();
   const std::vector<k8s::Field> pools = spec["pools"].items();
-  return !pools.empty() && pools[0]["thresholds"] ? boost::json::array()
-                                                  : boost::json::array(1, utilizationMetric("cpu", 80));
+  return spec["metricsFrom"] || (!pools.empty() && pools[0]["thresholds"])
+             ? boost::json::array()
+             : boost::json::array(1, utilizationMetric("cpu", 80));
 }
 
 value* findUtilization(boost::json::array& metrics, const std::string& resource) {

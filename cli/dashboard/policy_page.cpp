@@ -129,7 +129,7 @@ class Submission : public std::enable_shared_from_this<Submission> {
 
   void preview() {
     timer_.reset();
-    if (isLoading(fleet_, *record_) && ++polls_ < kMostLoadingPolls) {
+    if (isLoading(fleet_, record_) && ++polls_ < kMostLoadingPolls) {
       timer_ = cluster_.clock.after(kLoadingPoll, [self = shared_from_this()] { self->preview(); });
       return;
     }

@@ -122,7 +122,7 @@ void WorkloadPages::serve(const WorkloadName& workload, const Reply& reply) {
   }
   const Readiness rollouts = cluster.watchRollouts();
   if (!rollouts.synced ||
-      std::ranges::any_of(autoscalers, [&](const auto& each) { return isLoading(fleet_, *each); })) {
+      std::ranges::any_of(autoscalers, [&](const auto& each) { return isLoading(fleet_, each); })) {
     reply(dashboardPage(title, html(R"(<div id="live">{}</div>)",
                                     rollouts.problem.empty() ? html(R"(<p aria-busy="true">Loading…</p>)")
                                                              : notice(rollouts.problem))));

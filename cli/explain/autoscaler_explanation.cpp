@@ -3,6 +3,8 @@
 #include <boost/json/value.hpp>
 #include <fmt/ranges.h>
 
+#include "cli/explain/query_explanation.h"
+
 namespace rollscale::cli {
 namespace {
 
@@ -31,11 +33,12 @@ std::string describeUsage(const Metric& metric, const Proposal& proposal) {
   const auto amount = [&](autoscaling::Sum milli) {
     return formatAmount(metric, autoscaling::saturate(milli));
   };
-  if (metric.type == TargetType::Value) return "The value is " + amount(proposal.level) + ".";
+  if (metric.type == TargetType::Value && !metric.isPerPod())
+    return "The value is " + amount(proposal.level) + ".";
   if (!metric.isPerPod())
     return fmt::format("The total is {}, or {} for each of {} pods.", amount(pods.usage),
                        amount(proposal.level), proposal.multiplier);
-  if (metric.type == TargetType::AverageValue)
+  if (metric.type != TargetType::Utilization)
     return fmt::format("Pods counted: {}. They average {}.", pods.pods, amount(proposal.level));
   const autoscaling::Sum request = pods.request / std::max<Count>(pods.pods, 1);
   return fmt::format(
@@ -65,6 +68,10 @@ std::string describeBasis(const Metric& metric, const Proposal& proposal) {
     case Basis::WarmingUp: return "Young pods are warming up, and that part of their CPU is not demand";
     case Basis::PodsUnready:
       return "A quarter or more of the pods are unready or unmeasured, so nothing shrinks";
+    case Basis::Climbing:
+      return "It is climbing, so the load is taken to be up to a tenth ahead of its window";
+    case Basis::WindowFilling:
+      return "The query's window still shows other pods than serve now, which is allowed for";
     case Basis::SumOfPools: return "A release is under way, so each pool's need is judged apart and added up";
   }
   if (!metric.isPerPod() && metric.type == TargetType::AverageValue)
@@ -85,10 +92,13 @@ void appendOmissions(const Proposal& proposal, Lines& lines) {
   }
 }
 
-void appendMetric(const autoscaling::Policy& policy, const Metric& metric, const Proposal& proposal, bool won,
-                  Lines& lines) {
+void appendMetric(const Reasoning& reasoning, std::size_t index, bool won, Lines& lines) {
+  const autoscaling::Policy& policy = reasoning.autoscaler->policy;
+  const Metric& metric = policy.metrics[index];
+  const Proposal& proposal = reasoning.allocation.decision.proposals[index];
   lines.push_back(fmt::format("  {}, target {}{}", describeMetric(metric), formatLevel(metric, metric.target),
                               won ? " (the highest, so it wins)" : ""));
+  if (metric.query) std::ranges::move(explainQuery(reasoning, index), std::back_inserter(lines));
   lines.push_back(
       "    " + (proposal.failure.empty() ? describeUsage(metric, proposal) : "Failed: " + proposal.failure));
   appendOmissions(proposal, lines);
@@ -176,12 +186,17 @@ Lines explainAutoscaler(const Reasoning& reasoning, std::optional<Count> stock) 
                   ? fmt::format("{}: stays at {}", title, decision.current)
                   : fmt::format("{}: {} -> {}", title, decision.current, decision.desired),
               "  Because " + report.summary + "."};
+  if (const auto& from = autoscaler.metricsFrom) {
+    lines.push_back(fmt::format("  Its metrics and its bounds, {} to {}, are from {} {}.",
+                                reasoning.bounds.minimum.replicas, reasoning.bounds.maximum.replicas,
+                                k8s::enumName(from->kind), from->name));
+  }
   const bool byMetrics = decision.verdict == autoscaling::Verdict::Metrics;
   for (std::size_t index = 0; (byMetrics || decision.verdict == autoscaling::Verdict::MetricsFailed) &&
                               index < decision.proposals.size();
        ++index) {
-    appendMetric(autoscaler.policy, autoscaler.policy.metrics[index], decision.proposals[index],
-                 byMetrics && decision.proposals.size() > 1 && index == decision.decisive, lines);
+    appendMetric(reasoning, index, byMetrics && decision.proposals.size() > 1 && index == decision.decisive,
+                 lines);
   }
   std::vector<Lines> rows{{"POOL", "NOW", "TARGET", "WHY"}};
   for (const Report::Pool& pool : report.pools)
@@ -214,8 +229,12 @@ boost::json::object encodeAutoscalerExplanation(const Reasoning& reasoning, std:
   }
   boost::json::array metrics;
   const std::vector<Proposal>& proposals = reasoning.allocation.decision.proposals;
-  for (std::size_t index = 0; index < proposals.size(); ++index)
-    metrics.push_back(encodeProposal(autoscaler.policy.metrics[index], proposals[index]));
+  for (std::size_t index = 0; index < proposals.size(); ++index) {
+    boost::json::object metric = encodeProposal(autoscaler.policy.metrics[index], proposals[index]);
+    if (autoscaler.policy.metrics[index].query)
+      metric["prometheus"] = encodeQueryExplanation(reasoning, index);
+    metrics.push_back(std::move(metric));
+  }
   boost::json::object encoded{{"kind", autoscaler.kindName()},
                               {"namespace", *autoscaler.meta.ns},
                               {"name", autoscaler.meta.name},

@@ -90,7 +90,7 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
   }
   std::size_t loaded = 0;
   inquiry.wait([&] {
-    while (loaded < autoscalers.size() && !isLoading(fleet, *autoscalers[loaded])) ++loaded;
+    while (loaded < autoscalers.size() && !isLoading(fleet, autoscalers[loaded])) ++loaded;
     return loaded == autoscalers.size() && isSettled(cluster);
   });
   k8s::WhenAll<Evidence> all;

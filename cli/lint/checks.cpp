@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/lint/metric_checks.h"
+#include "reconciler/autoscaler/borrowed_policy.h"
 #include "reconciler/names.h"
 #include "reconciler/records/hpa_versions.h"
 
@@ -50,7 +51,9 @@ class Linter {
       name.ns = autoscaler.name.ns;
       if (name.cluster.empty()) name.cluster = autoscaler.name.cluster;
       const Declared* workload = inventory_.find(name, autoscaler);
-      if (!record.dryRun && !isOwnedByKeda(autoscaler.fields)) claim(name, workload, autoscaler, at);
+      if (record.metricsFrom) checkLender(name, autoscaler, *record.metricsFrom);
+      if (!record.dryRun && !record.metricsFrom && scaledObjectBehind(autoscaler.fields).empty())
+        claim(name, workload, autoscaler, at);
       // Of KEDA's own objects, only the claim is our business.
       if (record.kind == Kind::ScaledObject) continue;
       if (workload) {
@@ -73,6 +76,34 @@ class Linter {
         first.kind == "Autoscaler" || autoscaler.kind == "Autoscaler"
             ? "keep one, or set dryRun: true on the Autoscaler while you compare them"
             : "keep one, with the metrics of both");
+  }
+
+  void checkLender(const WorkloadName& target, const Declared& autoscaler,
+                   const AutoscalerRecord::MetricsFrom& from) {
+    const k8s::Field at = autoscaler.fields["spec"]["metricsFrom"];
+    WorkloadName name = autoscaler.name;
+    name.group =
+        k8s::groupOf((from.kind == Kind::ScaledObject ? names::scaledObjects() : names::hpas()).apiVersion);
+    name.kind = k8s::enumName(from.kind);
+    name.name = from.name;
+    const Declared* lender = inventory_.find(name, autoscaler);
+    if (!lender) {
+      findings_.mistake(autoscaler, at,
+                        fmt::format("{} refers to {} {}, which is not among the files", autoscaler.title(),
+                                    name.kind, name.name),
+                        "correct the name, or add its file with -f");
+      return;
+    }
+    findings_.decodes(*lender, [&] {
+      const AutoscalerRecord record = decodeAnyAutoscaler(*lender).value();
+      if (const WorkloadName theirs = workloadOf(record, record.pools[0]);
+          !theirs.isOfKind(target) || theirs.name != target.name) {
+        findings_.mistake(autoscaler, at,
+                          fmt::format("{} scales {} {}, and {} another workload", lender->title(),
+                                      theirs.kind, theirs.name, autoscaler.title()),
+                          "give both the same scaleTargetRef");
+      }
+    });
   }
 
   void reportAbsent(const WorkloadName& name, const Declared& referrer, const k8s::Field& at) {
@@ -133,7 +164,8 @@ class Linter {
     const RolloutRecord decoded = decodeRollout(workload.fields);
     if (decoded.fault) throw k8s::FieldError(*decoded.fault);
     const auto* canary = std::get_if<rollout::Canary>(&decoded.spec.strategy);
-    if (canary && canary->routing && record.policy.calculation == autoscaling::Calculation::Kubernetes) {
+    if (canary && canary->routing && record.policy.calculation == autoscaling::Calculation::Kubernetes &&
+        !isMuted(record.policy)) {
       findings_.warning(autoscaler, autoscaler.fields["spec"]["scaleTargetRef"],
                         fmt::format("{} averages the stable and canary pods of {}, whose traffic is routed, "
                                     "so a release can drive it to maxReplicas or hide an overloaded canary",
@@ -165,7 +197,7 @@ LintResult checkAutoscalers(const Inventory& inventory) {
     std::optional<AutoscalerRecord> record;
     const bool valid = result.findings.decodes(object, [&] { record = decodeAnyAutoscaler(object); });
     if (record || !valid) ++result.autoscalers;
-    if (record) linter.check(object, *record);
+    if (record) result.findings.decodes(object, [&] { linter.check(object, *record); });
   }
   return result;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "k8sclient/api/clock.h"
 
@@ -17,12 +18,19 @@ std::string_view nameOf(Method method);
 inline constexpr std::string_view kUrgentLane;
 inline constexpr std::string_view kBackgroundLane = "background";
 
+inline constexpr std::size_t kMaxReplyBytes = std::size_t{256} << 20U;
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
 struct Request {
   Method method = Method::Get;
   std::string path;  // with its query, already escaped
-  std::string body;  // JSON; for Patch, a merge patch
+  std::string body;  // JSON, and for Patch a merge patch, unless a header says otherwise
+  Headers headers;
+  std::size_t largestReply = kMaxReplyBytes;
   bool metadataOnly = false;
   std::string lane;
+  std::string tenant;  // whose turn it takes in its lane; by default the namespace in its path
   Duration timeout = std::chrono::seconds(30);  // with none left, the request fails unsent
   // Shared by the requests of one pass over an object, so that a write can be traced to its reads.
   std::uint64_t pass = 0;

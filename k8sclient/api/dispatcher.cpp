@@ -29,7 +29,7 @@ std::string namespaceOf(std::string_view path) {
 
 void Dispatcher::send(Request request, OnResponse done) {
   const std::string lane = request.lane;
-  const std::string ns = namespaceOf(request.path);
+  const std::string ns = request.tenant.empty() ? namespaceOf(request.path) : request.tenant;
   const Duration deadline = clock_.uptime() + request.timeout;
   lanes_.try_emplace(lane, clock_, lane == kUrgentLane ? kUrgentLimits : kOtherLimits)
       .first->second.push(ns, {.request = std::move(request), .done = std::move(done), .deadline = deadline});

@@ -126,9 +126,9 @@ void readUser(const Field& user, const fs::path& folder, Config& config) {
   config.key = readPem(user, "client-key", folder);
   if (config.certificate.empty() != config.key.empty())
     user.fail("needs both a client certificate and its key");
-  if (!user["username"].text().empty())
-    config.basicAuth = user["username"].text() + ":" + user["password"].text();
-  if (user["exec"] && config.token.empty() && config.certificate.empty() && config.basicAuth.empty()) {
+  config.username = user["username"].text();
+  config.password.data = user["password"].text();
+  if (user["exec"] && config.token.empty() && config.certificate.empty() && config.username.empty()) {
     config.exec = readExec(user["exec"], folder);
     if (user["exec"]["provideClusterInfo"].flag()) config.exec->clusterInfo = "{}";
   }
@@ -167,6 +167,12 @@ Config readContext(const Kubeconfigs& files, const std::string& context) {
   }
   files.read("cluster", cluster,
              [&](const Field& entry, const fs::path& folder) { readCluster(entry, folder, config); });
+  // Like kubectl, send no credentials in the clear.
+  if (!config.server.tls)
+    return {.server = config.server,
+            .proxy = config.proxy,
+            .impersonation = config.impersonation,
+            .defaultNamespace = config.defaultNamespace};
   return config;
 }
 

@@ -36,7 +36,8 @@ struct Config {
   Secret token;
   Secret certificate;
   Secret key;
-  std::string basicAuth;  // user:password
+  std::string username;
+  Secret password;
   std::optional<ExecPlugin> exec;
   std::vector<std::pair<std::string, std::string>> impersonation;  // headers
   std::string defaultNamespace = "default";

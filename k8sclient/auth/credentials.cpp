@@ -72,7 +72,6 @@ void applyPlugin(const ExecPlugin& plugin, Credentials& credentials) {
 }  // namespace
 
 Credentials loadCredentials(const Config& config, const Credentials& previous, Time now) {
-  if (!config.server.tls) return {.expires = Time::max()};
   Credentials credentials{.authority = currentValue(config.authority, previous.authority),
                           .certificate = currentValue(config.certificate, previous.certificate),
                           .key = currentValue(config.key, previous.key),
@@ -80,11 +79,11 @@ Credentials loadCredentials(const Config& config, const Credentials& previous, T
   if (config.exec) {
     applyPlugin(*config.exec, credentials);
   } else if (!config.token.empty()) {
-    const std::string before =
-        previous.authorization.empty() ? "" : previous.authorization.substr(kBearer.size());
-    credentials.authorization = std::string(kBearer) + currentValue(config.token, before);
-  } else if (!config.basicAuth.empty()) {
-    credentials.authorization = "Basic " + encodeBase64(config.basicAuth);
+    credentials.secret = currentValue(config.token, previous.secret);
+    credentials.authorization = std::string(kBearer) + credentials.secret;
+  } else if (!config.username.empty()) {
+    credentials.secret = currentValue(config.password, previous.secret);
+    credentials.authorization = "Basic " + encodeBase64(config.username + ":" + credentials.secret);
   }
   return credentials;
 }

@@ -12,6 +12,7 @@ struct Credentials {
   std::string authority;  // PEM, like the next two
   std::string certificate;
   std::string key;
+  std::string secret;         // the token or the password
   std::string authorization;  // the header's value
   Time expires;               // when to load them again
 };

@@ -171,7 +171,7 @@ class AsioConnection final : public Connection, public std::enable_shared_from_t
         if (!closed_) exchange_.data(bytes);
       };
     }
-    parser_ = std::make_unique<ResponseParser>(std::move(data), false);
+    parser_ = std::make_unique<ResponseParser>(std::move(data), false, exchange_.largestReply);
     write(std::move(exchange_.request), &AsioConnection::read);
   }
 

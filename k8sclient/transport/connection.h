@@ -10,8 +10,6 @@
 
 namespace rollscale::k8s {
 
-inline constexpr std::size_t kMaxReplyBytes = std::size_t{256} << 20U;
-
 // One HTTP/1.1 connection to an API server, which connects when it is first used.
 class Connection {
  public:
@@ -20,6 +18,7 @@ class Connection {
   struct Exchange {
     std::string request;  // as it goes on the wire
     Duration timeout{};
+    std::size_t largestReply = kMaxReplyBytes;
     OnData data;  // when set, it takes the body of a successful reply
     OnResponse done;
   };

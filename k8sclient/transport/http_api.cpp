@@ -108,6 +108,7 @@ class HttpApi::Pool {
     call->connection->perform(
         {.request = encode(*call),
          .timeout = remaining,
+         .largestReply = call->request.largestReply,
          .data = call->data,
          .done = [this, weak = std::weak_ptr(call), reused = pooled != nullptr, era = era_](
                      Response response) { onReply(weak.lock(), std::move(response), reused, era); }});
@@ -193,9 +194,11 @@ class HttpApi::Pool {
     addHeader(wire, "Accept", acceptFor(request, call.data != nullptr));
     if (!credentials_.authorization.empty()) addHeader(wire, "Authorization", credentials_.authorization);
     for (const auto& [name, value] : config_.impersonation) addHeader(wire, name, value);
+    for (const auto& [name, value] : request.headers) addHeader(wire, name, value);
     if (request.method != Method::Get) {
-      addHeader(wire, "Content-Type",
-                request.method == Method::Patch ? "application/merge-patch+json" : "application/json");
+      if (std::ranges::count(request.headers, "Content-Type", &Headers::value_type::first) == 0)
+        addHeader(wire, "Content-Type",
+                  request.method == Method::Patch ? "application/merge-patch+json" : "application/json");
       addHeader(wire, "Content-Length", std::to_string(request.body.size()));
     }
     return wire.append("\r\n").append(request.body);

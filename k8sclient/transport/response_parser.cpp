@@ -4,15 +4,13 @@
 
 #include <boost/beast/http/basic_parser.hpp>
 
-#include "k8sclient/transport/connection.h"
-
 namespace rollscale::k8s {
 
 namespace http = boost::beast::http;
 
 class ResponseParser::Parser final : public http::basic_parser<false> {
  public:
-  explicit Parser(OnData data) : data_(std::move(data)) {
+  Parser(OnData data, std::size_t largestBody) : data_(std::move(data)), largestBody_(largestBody) {
     constexpr std::uint32_t kMaxResponseHeaderBytes = 65536;
     header_limit(kMaxResponseHeaderBytes);
     body_limit(std::numeric_limits<std::uint64_t>::max());
@@ -44,7 +42,7 @@ class ResponseParser::Parser final : public http::basic_parser<false> {
   std::size_t on_body_impl(Text bytes, Error& error) override {
     if (data_ && response_.ok()) {
       data_(std::string_view(bytes.data(), bytes.size()));
-    } else if (response_.body.size() + bytes.size() > kMaxReplyBytes) {
+    } else if (response_.body.size() + bytes.size() > largestBody_) {
       error = http::error::body_limit;
     } else {
       response_.body.append(bytes.data(), bytes.size());
@@ -64,11 +62,12 @@ class ResponseParser::Parser final : public http::basic_parser<false> {
   void on_finish_impl(Error& /*error*/) override {}
 
   OnData data_;
+  std::size_t largestBody_;
   Response response_;
 };
 
-ResponseParser::ResponseParser(OnData data, bool headOnly)
-    : parser_(std::make_unique<Parser>(std::move(data))) {
+ResponseParser::ResponseParser(OnData data, bool headOnly, std::size_t largestBody)
+    : parser_(std::make_unique<Parser>(std::move(data), largestBody)), largestBody_(largestBody) {
   parser_->skip(headOnly);
 }
 
@@ -83,7 +82,8 @@ std::string ResponseParser::feed(std::string_view bytes) {
   }
   unparsed_ = std::string(bytes);
   if (unparsed_.size() > kMaxUnparsed) return "a chunk header is too long";
-  if (error == http::error::body_limit) return "the reply is larger than the limit of 256 MiB";
+  if (error == http::error::body_limit)
+    return "the reply is larger than the limit of " + std::to_string(largestBody_ >> 20U) + " MiB";
   return error && error != http::error::need_more ? error.message() : "";
 }
 

@@ -11,7 +11,7 @@ namespace rollscale::k8s {
 class ResponseParser {
  public:
   // With `data`, the body of a successful reply is passed on instead of kept.
-  ResponseParser(OnData data, bool headOnly);
+  ResponseParser(OnData data, bool headOnly, std::size_t largestBody = kMaxReplyBytes);
   ~ResponseParser();
 
   // These return what is wrong, or nothing.
@@ -25,6 +25,7 @@ class ResponseParser {
  private:
   class Parser;
   std::unique_ptr<Parser> parser_;
+  std::size_t largestBody_;
   std::string unparsed_;
 };
 

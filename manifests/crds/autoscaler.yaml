@@ -38,16 +38,20 @@ spec:
             spec:
               description: The first five fields are those of autoscaling/v2.
               type: object
-              required: [scaleTargetRef, maxReplicas]
+              required: [scaleTargetRef]
               x-kubernetes-validations:
-                - rule: self.maxReplicas >= self.minReplicas
+                - rule: has(self.maxReplicas) || has(self.metricsFrom)
+                  message: maxReplicas is required
+                - rule: '!has(self.metricsFrom) || ((!has(self.metrics) || size(self.metrics) == 0) && (!has(self.pools) || size(self.pools) == 0))'
+                  message: metricsFrom cannot be given together with metrics or pools
+                - rule: '!has(self.maxReplicas) || self.maxReplicas >= self.minReplicas'
                   message: maxReplicas may not be below minReplicas
                 - rule: >-
                     !has(self.pools) || self.pools.all(p, !has(p.thresholds)) ||
                     ((!has(self.metrics) || size(self.metrics) == 0) && !has(self.behavior))
                   message: thresholds take the place of metrics and behavior; give one or the other
                 # Kubernetes 1.29 cannot bound the cost of a sum, so the operator and `lint` check that.
-                - rule: '!has(self.pools) || self.pools.all(p, !has(p.minReplicas) || p.minReplicas <= self.maxReplicas)'
+                - rule: '!has(self.pools) || !has(self.maxReplicas) || self.pools.all(p, !has(p.minReplicas) || p.minReplicas <= self.maxReplicas)'
                   message: maxReplicas is below a pool's minReplicas
               properties:
                 scaleTargetRef:
@@ -62,7 +66,7 @@ spec:
                         <<: &segment {type: string, pattern: '^[^/%]+$', not: {enum: ['.', '..']}}
                       name: {<<: *segment, description: Its name.}
                 minReplicas: {type: integer, format: int32, minimum: 1, default: 1, description: The fewest replicas.}
-                maxReplicas: {type: integer, format: int32, minimum: 1, description: The most replicas.}
+                maxReplicas: {type: integer, format: int32, minimum: 1, description: The most replicas. It is required without metricsFrom.}
                 metrics:
                   description: Each metric proposes a count, and the highest wins. With none, the target is 80% CPU.
                   type: array
@@ -77,13 +81,14 @@ spec:
                           has(self.containerResource) == (self.type == 'ContainerResource') &&
                           has(self.pods) == (self.type == 'Pods') &&
                           has(self.object) == (self.type == 'Object') &&
-                          has(self.external) == (self.type == 'External')
+                          has(self.external) == (self.type == 'External') &&
+                          has(self.prometheus) == (self.type == 'Prometheus')
                         message: give exactly the source that type names
                     properties:
                       type:
                         description: Which of the sources is given.
                         type: string
-                        enum: [Resource, ContainerResource, Pods, Object, External]
+                        enum: [Resource, ContainerResource, Pods, Object, External, Prometheus]
                       resource:
                         description: CPU or memory of whole pods.
                         type: object
@@ -175,6 +180,32 @@ spec:
                             <<: *target
                             description: Exactly one of value and averageValue.
                             oneOf: [{required: [value]}, {required: [averageValue]}]
+                      prometheus:
+                        description: An instant query to one of the servers that the operator was started with.
+                        type: object
+                        required: [server, query, target]
+                        properties:
+                          server: {type: string, minLength: 1, description: The server's name.}
+                          query: {type: string, minLength: 1, maxLength: 8192, description: PromQL.}
+                          per:
+                            description: What each series describes. The default is Workload, which takes one series.
+                            type: string
+                            enum: [Pod, Revision, Workload]
+                          window:
+                            description: How long the query takes to show a change, up to 15m. By default its own range, or else 1m.
+                            type: string
+                            pattern: '^(([0-9]+(\.[0-9]+)?(h|m|s|ms))+|[0-9]+)$'
+                          target:
+                            <<: *target
+                            description: averageValue for a figure that adds up over pods, such as a rate. value for one that does not, such as a latency.
+                            oneOf: [{required: [value]}, {required: [averageValue]}]
+                metricsFrom:
+                  description: Takes the metrics and the bounds from this object, and decides the count once its HPA is muted.
+                  type: object
+                  required: [kind, name]
+                  properties:
+                    kind: {type: string, enum: [ScaledObject, HorizontalPodAutoscaler], description: Its kind.}
+                    name: {type: string, minLength: 1, description: 'Its name, in this namespace.'}
                 behavior:
                   description: How fast the count may change.
                   type: object

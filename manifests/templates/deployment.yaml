@@ -1,3 +1,4 @@
+{{- $servers := (.Values.prometheus).servers }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -12,10 +13,16 @@ spec:
   template:
     metadata:
       labels: *labels
-      {{- if not (.Values.podMonitor).enabled }}
+      {{- if or $servers (not (.Values.podMonitor).enabled) }}
       annotations:
+        {{- if not (.Values.podMonitor).enabled }}
         prometheus.io/scrape: "true"
         prometheus.io/port: "8091"
+        {{- end }}
+        {{- with $servers }}
+        # The file is read at the start, so a change must replace the pods.
+        checksum/servers: {{ toJson . | sha256sum }}
+        {{- end }}
       {{- end }}
     spec:
       serviceAccountName: {{ .Release.Name }}
@@ -57,6 +64,9 @@ spec:
             {{- if .Values.members.clusters }}
             - --member-kubeconfig=/members/kubeconfig
             {{- end }}
+            {{- if $servers }}
+            - --prometheus-servers=/prometheus/servers.yaml
+            {{- end }}
           env:
             - name: POD_IP
               valueFrom:
@@ -75,14 +85,30 @@ spec:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
-          {{- if .Values.members.clusters }}
+      {{- if or .Values.members.clusters $servers }}
           volumeMounts:
+            {{- if .Values.members.clusters }}
             - {name: members, mountPath: /members, readOnly: true}
+            {{- end }}
+            {{- if $servers }}
+            - {name: servers, mountPath: /prometheus/servers.yaml, subPath: servers.yaml, readOnly: true}
+            {{- range $index, $secret := .Values.prometheus.secrets }}
+            - {name: server-secret-{{ $index }}, mountPath: {{ printf "/prometheus/%s" $secret | quote }}, readOnly: true}
+            {{- end }}
+            {{- end }}
       volumes:
+        {{- if .Values.members.clusters }}
         - name: members
           secret:
             secretName: {{ required "members.clusters needs members.secretName" .Values.members.secretName | quote }}
-          {{- end }}
+        {{- end }}
+        {{- if $servers }}
+        - {name: servers, configMap: {name: {{ .Release.Name }}-servers}}
+        {{- range $index, $secret := .Values.prometheus.secrets }}
+        - {name: server-secret-{{ $index }}, secret: {secretName: {{ quote $secret }}}}
+        {{- end }}
+        {{- end }}
+      {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets: {{ toJson . }}
       {{- end }}

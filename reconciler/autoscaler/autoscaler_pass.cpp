@@ -37,7 +37,8 @@ class AutoscalerPass final : public Pass {
                  AutoscalerContext& context)
       : context_(context),
         home_(context.fleet.home().cluster),
-        autoscaler_(std::move(autoscaler)),
+        written_(std::move(autoscaler)),
+        autoscaler_(written_),
         state_(std::move(state)),
         withMetrics_(std::exchange(state_->metricsAreDue, false)) {}
 
@@ -72,7 +73,7 @@ class AutoscalerPass final : public Pass {
 
   Await gatherEvidence() {
     return enter(Stage::Gathering,
-                 Gather{autoscaler_, {.metrics = withMetrics_, .checkpoint = !state_->recalled}});
+                 Gather{written_, {.metrics = withMetrics_, .checkpoint = !state_->recalled}});
   }
 
   Await retry(std::string problem) {
@@ -102,6 +103,10 @@ class AutoscalerPass final : public Pass {
     if (!latest || latest->uid != autoscaler_->uid || latest->generation != autoscaler_->generation)
       return k8s::Done{};
     autoscaler_ = latest;
+    if (latest->metricsFrom && !latest->fault) {
+      autoscaler_ = withBorrowedPolicy(home_, latest);
+      if (evidence_.askedFor->policy.metrics != autoscaler_->policy.metrics) return retry({});
+    }
     targets_ = findTargets(context_.fleet, *autoscaler_);
     Observation observation = observe(context_.fleet, *autoscaler_, targets_, evidence_, &context_.claims);
     observation.dryRun = context_.dryRun;
@@ -289,7 +294,8 @@ class AutoscalerPass final : public Pass {
 
   AutoscalerContext& context_;
   Cluster& home_;
-  AutoscalerPointer autoscaler_;
+  AutoscalerPointer written_;     // as it was when the pass began
+  AutoscalerPointer autoscaler_;  // as it was judged, with any policy that it borrows
   std::shared_ptr<AutoscalerState> state_;
   bool withMetrics_;
   Stage stage_ = Stage::Starting;

@@ -78,7 +78,7 @@ void AutoscalerReconciler::begin(const k8s::Key& key, k8s::WorkQueue::Finish fin
   const bool ours = autoscaler && options_.selector.matches(*autoscaler->labels);
   if (!ours || !options_.leading()) {
     // A standby keeps its caches warm.
-    if (ours) isLoading(context_.fleet, *autoscaler);
+    if (ours) isLoading(context_.fleet, autoscaler);
     entries_.erase(key);
     finish(k8s::Done{});
     return;
@@ -92,7 +92,7 @@ void AutoscalerReconciler::begin(const k8s::Key& key, k8s::WorkQueue::Finish fin
   }
   if (std::exchange(entry.generation, autoscaler->generation) != autoscaler->generation)
     entry.loadingSince = now;
-  if (entry.loadingSince && isLoading(context_.fleet, *autoscaler)) {
+  if (entry.loadingSince && isLoading(context_.fleet, autoscaler)) {
     if (const Duration patience = *entry.loadingSince + kLoadingPatience - now; patience > Duration::zero()) {
       finish(k8s::Done{cluster_.clock.now() + patience});
       return;

@@ -122,6 +122,7 @@ void bringBackToThePresent(AutoscalerMemory& memory, Time now) {
     for (autoscaling::MetricMemory& metric : pool.workload.metrics) {
       cap(metric.freshness.advancedAt);
       cap(metric.estimate.scrapedAt);
+      if (memory.age == AutoscalerMemory::Age::Old) metric.climb.reset();
       if (memory.age == AutoscalerMemory::Age::Old || metric.freshness.stamp == Time::max())
         metric.freshness = {};
     }

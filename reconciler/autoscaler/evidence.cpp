@@ -34,8 +34,13 @@ void gatherMetrics(Fleet& fleet, const AutoscalerPointer& autoscaler, const std:
   for (const Target& target : targets) {
     for (const autoscaling::Metric& metric : autoscaler->policy.metrics) {
       if (target.isReadable() && target.selectorProblem.empty()) {
-        target.site->sourceOf(metric).ask(metric, {.ns = target.name.ns, .selector = target.selector},
-                                          all.slot());
+        const bool othersWait =
+            std::ranges::any_of(autoscaler->policy.metrics, [&](const autoscaling::Metric& other) {
+              return metric.query && (!other.query || other.query->server != metric.query->server);
+            });
+        fleet.sourceOf(metric, *target.site)
+            .ask(metric, {.ns = target.name.ns, .selector = target.selector, .othersWait = othersWait},
+                 all.slot());
       } else {
         all.slot()(nullptr);
       }
@@ -43,17 +48,19 @@ void gatherMetrics(Fleet& fleet, const AutoscalerPointer& autoscaler, const std:
   }
   all.then([&fleet, autoscaler, done = std::move(done)](std::vector<AnswerPointer> answers) {
     rereadStaleScales(fleet, *autoscaler,
-                      [answers = std::move(answers), done](std::vector<std::string> problems) {
-                        done({.answers = answers, .problems = std::move(problems)});
+                      [autoscaler, answers = std::move(answers), done](std::vector<std::string> problems) {
+                        done({.askedFor = autoscaler, .answers = answers, .problems = std::move(problems)});
                       });
   });
 }
 
-void gatherFromTargets(Fleet& fleet, const AutoscalerPointer& autoscaler, bool withMetrics, OnEvidence done) {
+void gatherFromTargets(Fleet& fleet, const AutoscalerPointer& written, bool withMetrics, OnEvidence done) {
+  const AutoscalerPointer autoscaler = withBorrowedPolicy(fleet.home().cluster, written);
   if (!withMetrics) {
-    rereadStaleScales(fleet, *autoscaler, [done = std::move(done)](std::vector<std::string> problems) {
-      done({.problems = std::move(problems)});
-    });
+    rereadStaleScales(fleet, *autoscaler,
+                      [autoscaler, done = std::move(done)](std::vector<std::string> problems) {
+                        done({.askedFor = autoscaler, .problems = std::move(problems)});
+                      });
     return;
   }
   // An old selector is good enough to ask with, and asking at once keeps the batch together.
@@ -71,14 +78,15 @@ void gatherFromTargets(Fleet& fleet, const AutoscalerPointer& autoscaler, bool w
 
 }  // namespace
 
-bool isLoading(Fleet& fleet, const AutoscalerRecord& autoscaler) {
-  if (autoscaler.fault) return false;
+bool isLoading(Fleet& fleet, const AutoscalerPointer& written) {
+  if (written->fault) return false;
+  const AutoscalerPointer autoscaler = withBorrowedPolicy(fleet.home().cluster, written);
   bool loading = false;
-  for (const Target& target : findTargets(fleet, autoscaler)) {
+  for (const Target& target : findTargets(fleet, *autoscaler)) {
     loading |= target.loading;
     if (!target.site) continue;
-    for (const autoscaling::Metric& metric : autoscaler.policy.metrics)
-      loading |= !target.site->sourceOf(metric).knowsWhereToAsk(metric);
+    for (const autoscaling::Metric& metric : autoscaler->policy.metrics)
+      loading |= !fleet.sourceOf(metric, *target.site).knowsWhereToAsk(metric);
   }
   return loading;
 }

@@ -5,12 +5,14 @@
 #include <memory>
 #include <vector>
 
+#include "reconciler/autoscaler/borrowed_policy.h"
 #include "reconciler/autoscaler/target.h"
 
 namespace rollscale {
 
 // What one pass over an Autoscaler had to ask the servers for.
 struct Evidence {
+  AutoscalerPointer askedFor;          // with the policy that it had borrowed by then
   std::vector<AnswerPointer> answers;  // pool by pool, for each metric; null if it was not asked
   std::vector<std::string> problems;   // for each pool, why its scale could not be read
   std::optional<k8s::Response> checkpoint;
@@ -22,11 +24,10 @@ struct Wanted {
   bool checkpoint = true;
 };
 
-using AutoscalerPointer = std::shared_ptr<const AutoscalerRecord>;
 using OnEvidence = std::function<void(Evidence)>;
 
 // Whether caches or discovery are still loading, so that it is too early to gather.
-bool isLoading(Fleet& fleet, const AutoscalerRecord& autoscaler);
+bool isLoading(Fleet& fleet, const AutoscalerPointer& written);
 // `done` may run before this returns.
 void gather(Fleet& fleet, const AutoscalerPointer& autoscaler, Wanted wanted, OnEvidence done);
 

@@ -2,10 +2,11 @@
 
 namespace rollscale {
 
-MetricSource& Site::sourceOf(const autoscaling::Metric& metric) {
-  if (metric.isResource()) return resourceMetrics;
-  if (metric.source == autoscaling::Source::External) return externalMetrics;
-  return customMetrics;
+MetricSource& Fleet::sourceOf(const autoscaling::Metric& metric, Site& site) {
+  if (metric.query) return prometheus_;
+  if (metric.isResource()) return site.resourceMetrics;
+  if (metric.source == autoscaling::Source::External) return site.externalMetrics;
+  return site.customMetrics;
 }
 
 std::string Fleet::refusal(const std::string& cluster, const std::string& ns) const {

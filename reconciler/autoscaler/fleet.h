@@ -6,6 +6,7 @@
 #include <string>
 
 #include "reconciler/metrics/adapter_metrics.h"
+#include "reconciler/metrics/prometheus_metrics.h"
 #include "reconciler/metrics/resource_metrics.h"
 
 namespace rollscale {
@@ -24,7 +25,6 @@ struct Site {
         resourceMetrics(cluster),
         customMetrics(cluster),
         externalMetrics(cluster) {}
-  MetricSource& sourceOf(const autoscaling::Metric& metric);
 
   Cluster cluster;
   ResourceMetrics resourceMetrics;
@@ -35,19 +35,22 @@ struct Site {
 // The home cluster, and the namespaces of member clusters that Autoscalers have asked for.
 class Fleet {
  public:
-  Fleet(k8s::Api& api, k8s::Clock& clock, std::string ns, MemberClusters members = {})
-      : home_(api, clock, std::move(ns)), members_(std::move(members)) {}
+  Fleet(k8s::Api& api, k8s::Clock& clock, std::string ns, MemberClusters members = {},
+        const PrometheusServers& servers = {})
+      : home_(api, clock, std::move(ns)), members_(std::move(members)), prometheus_(servers, clock) {}
 
   Site& home() { return home_; }
   // Why Autoscalers in a namespace may not use a cluster, or empty. The home cluster has no name.
   [[nodiscard]] std::string refusal(const std::string& cluster, const std::string& ns) const;
   Site& site(const std::string& cluster, const std::string& ns);
+  MetricSource& sourceOf(const autoscaling::Metric& metric, Site& site);
   // Hears from every site. Workloads in a member carry its name.
   void listen(const Cluster::Listener& listener);
 
  private:
   Site home_;
   MemberClusters members_;
+  PrometheusMetrics prometheus_;
   std::map<std::pair<std::string, std::string>, Site> sites_;
   std::vector<Cluster::Listener> listeners_;
 };

@@ -34,8 +34,8 @@ LastDecision figuresOf(const Reasoning& reasoning) {
                        .otherAnswer = reasoning.ownership.otherAnswer};
   figures.metrics.reserve(metrics.size());
   for (const autoscaling::Metric& metric : metrics)
-    figures.metrics.push_back(
-        {.name = k8s::Symbol(describeMetric(metric)), .target = inWholeUnits(metric, metric.target)});
+    figures.metrics.push_back({.name = k8s::Symbol(metric.query ? metric.name : describeMetric(metric)),
+                               .target = inWholeUnits(metric, metric.target)});
   for (std::size_t index = 0; index < decision.proposals.size(); ++index) {
     const autoscaling::Proposal& proposal = decision.proposals[index];
     if (!proposal.failure.empty()) continue;

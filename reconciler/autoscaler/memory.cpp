@@ -11,6 +11,10 @@ namespace rollscale {
 namespace {
 
 std::string nameOf(const autoscaling::Metric& metric) {
+  if (const std::optional<autoscaling::Query>& query = metric.query) {
+    return fmt::format("Prometheus/{}/{}/{}/{:x}", query->server, k8s::enumName(query->scope),
+                       k8s::enumName(metric.type), std::hash<std::string>()(query->text));
+  }
   return fmt::format("{}/{}/{}/{}{}{}/{}", k8s::enumName(metric.source), metric.name,
                      k8s::enumName(metric.type), metric.container, metric.object.kind, metric.object.name,
                      metric.selector);
@@ -29,6 +33,7 @@ std::vector<autoscaling::MetricMemory> realigned(const std::vector<autoscaling::
     // Levels are parts of the target.
     const double factor = autoscaling::real(same->target) / autoscaling::real(after[index].target);
     rescale(factor, metric.estimate);
+    metric.climb.reset();
     metric.trial.level *= factor;
     metric.trial.levelAtLimit *= factor;
   }

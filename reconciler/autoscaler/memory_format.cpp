@@ -93,10 +93,17 @@ void fields(auto& io, Trial& of) {
   io("trafficAtLimit", of.trafficAtLimit);
   io("levelAtLimit", of.levelAtLimit);
 }
+void fields(auto& io, Climb& of) {
+  io("demand", of.demand);
+  io("trailing", of.trailing);
+  io("dips", of.dips);
+  io("at", of.at);
+}
 void fields(auto& io, MetricMemory& of) {
   io("freshness", of.freshness);
   io("estimate", of.estimate);
   io("trial", of.trial);
+  io("climb", of.climb);
 }
 void fields(auto& io, pools::PoolMemory& of) {
   io("size", of.size);

@@ -20,12 +20,23 @@ std::optional<Rival> findRival(Fleet& fleet, const AutoscalerRecord& autoscaler,
   if (autoscaler.kind != AutoscalerRecord::Kind::Autoscaler) return std::nullopt;
   WorkloadName local = target.name;
   local.cluster.clear();
+  const auto isLender = [&](const AutoscalerRecord& other) {
+    const auto& from = autoscaler.metricsFrom;
+    return from && (other.kind == AutoscalerRecord::Kind::HorizontalPodAutoscaler
+                        ? other.meta.name == from->hpaName
+                        : from->kind == other.kind && other.meta.name == from->name);
+  };
   for (const auto* index :
        {&target.site->cluster.hpasByTarget, &target.site->cluster.scaledObjectsByTarget}) {
-    if (const auto others = index->at(local); !others.empty()) return rivalOf(*others.front());
+    for (const AutoscalerRecord* other : index->at(local)) {
+      if (!isLender(*other)) return rivalOf(*other);
+    }
   }
   for (const AutoscalerRecord* other : fleet.home().cluster.autoscalersByTarget.at(target.name)) {
-    if (!other->dryRun && !other->fault && isOlder(*other, autoscaler)) return rivalOf(*other);
+    // Beside a lender, one that does not borrow only observes. Without a lender, one that does has no
+    // metrics.
+    const bool couldAct = (other->metricsFrom != nullptr) == (autoscaler.metricsFrom != nullptr);
+    if (couldAct && !other->dryRun && !other->fault && isOlder(*other, autoscaler)) return rivalOf(*other);
   }
   return std::nullopt;
 }
@@ -54,8 +65,9 @@ pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, con
           .simulatedCpu = autoscaler.simulatedCpu.empty() ? std::nullopt : autoscaler.simulatedCpu[pool]};
 }
 
-void addSamples(const AutoscalerRecord& autoscaler, const Target& target,
-                std::span<const AnswerPointer> answers, PodClaims* claims, autoscaling::Workload& workload) {
+void addSamples(Fleet& fleet, const AutoscalerRecord& autoscaler, const Target& target,
+                std::span<const AnswerPointer> answers, PodClaims* claims, autoscaling::Workload& workload,
+                std::vector<SeriesUse>& series) {
   const std::vector<const PodRecord*> pods = podsOf(target, autoscaler);
   workload.pods.reserve(pods.size());
   for (const PodRecord* pod : pods) workload.pods.push_back(pod->model(target.revisionLabel()));
@@ -67,10 +79,18 @@ void addSamples(const AutoscalerRecord& autoscaler, const Target& target,
   }
   for (std::size_t index = 0; index < answers.size(); ++index) {
     const autoscaling::Metric& metric = autoscaler.policy.metrics[index];
-    workload.readings.push_back(
-        answers[index] ? readAnswer(*answers[index], metric, target.site->sourceOf(metric).traitsOf(metric),
-                                    autoscaler.policy, target.name.ns, target.selector, workload.pods)
-                       : autoscaling::Reading{.failure = "its pods were not known in time to ask"});
+    const autoscaling::SourceTraits source = fleet.sourceOf(metric, *target.site).traitsOf(metric);
+    if (!answers[index]) {
+      workload.readings.push_back({.failure = "its pods were not known in time to ask"});
+    } else if (metric.query) {
+      SeriesUse& use = series.emplace_back(SeriesUse{.metric = index, .answer = answers[index]});
+      workload.readings.push_back(readSeries(
+          metric, source, target.key(), [&](std::string_view hash) { return hasRevision(target, hash); },
+          workload.pods, use));
+    } else {
+      workload.readings.push_back(readAnswer(*answers[index], metric, source, autoscaler.policy,
+                                             target.name.ns, target.selector, workload.pods));
+    }
   }
 }
 
@@ -83,6 +103,7 @@ std::string claimantOf(const AutoscalerRecord& autoscaler) {
 Observation observe(Fleet& fleet, const AutoscalerRecord& autoscaler, const std::vector<Target>& targets,
                     const Evidence& evidence, PodClaims* claims) {
   if (autoscaler.fault) return {.specProblem = autoscaler.fault->what()};
+  if (autoscaler.metricsFrom && autoscaler.policy.metrics.empty()) return {};
   Observation observation{.hasMetrics = !evidence.answers.empty()};
   const std::size_t metrics = autoscaler.policy.metrics.size();
   for (std::size_t pool = 0; pool < targets.size(); ++pool) {
@@ -95,8 +116,8 @@ Observation observe(Fleet& fleet, const AutoscalerRecord& autoscaler, const std:
     }
     pools::Member& member = observation.members.emplace_back(memberOf(autoscaler, pool, target));
     if (observation.hasMetrics)
-      addSamples(autoscaler, target, std::span(evidence.answers).subspan(pool * metrics, metrics), claims,
-                 member.workload);
+      addSamples(fleet, autoscaler, target, std::span(evidence.answers).subspan(pool * metrics, metrics),
+                 claims, member.workload, observation.series);
   }
   return observation;
 }

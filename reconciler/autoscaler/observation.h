@@ -6,6 +6,7 @@
 
 #include "reconciler/autoscaler/evidence.h"
 #include "reconciler/autoscaler/pod_claims.h"
+#include "reconciler/metrics/prometheus_answer.h"
 #include "strategies/pools/allocation.h"
 
 namespace rollscale {
@@ -32,6 +33,7 @@ struct Observation {
   std::string specProblem;
   std::vector<ScaleObservation> scales;  // parallel to the pools, like the members
   std::vector<pools::Member> members;
+  std::vector<SeriesUse> series;  // of each query, pool by pool
   std::optional<Rival> rival;
   bool hasMetrics = true;  // without them, a step only looks for a count that someone has reset
   bool dryRun = false;     // the caller will write nothing

@@ -14,6 +14,10 @@ Ownership ownershipOf(const AutoscalerRecord& autoscaler, const Observation& obs
                                    rival->name),
             .otherAnswer = rival->desiredReplicas};
   }
+  if (const auto& from = autoscaler.metricsFrom;
+      from && from->state != AutoscalerRecord::MetricsFrom::State::Muted) {
+    return {.mode = Observe, .reason = "NotMuted", .message = from->problem, .otherAnswer = from->hpaAnswer};
+  }
   if (autoscaler.dryRun)
     return {.mode = Observe, .reason = "DryRun", .message = "spec.dryRun is set, so this only observes"};
   if (autoscaler.held || std::ranges::all_of(observation.scales, &ScaleObservation::held)) {

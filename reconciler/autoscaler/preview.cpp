@@ -4,8 +4,10 @@
 
 namespace rollscale {
 
-Reasoning previewStep(Fleet& fleet, const AutoscalerPointer& autoscaler, const Evidence& evidence,
+Reasoning previewStep(Fleet& fleet, const AutoscalerPointer& written, const Evidence& evidence,
                       PodClaims* claims) {
+  const AutoscalerPointer& autoscaler =
+      evidence.askedFor && written->metricsFrom ? evidence.askedFor : written;
   const Time now = fleet.home().cluster.clock.now();
   Observation observation = observe(fleet, *autoscaler, findTargets(fleet, *autoscaler), evidence, claims);
   observation.dryRun = true;

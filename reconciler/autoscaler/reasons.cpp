@@ -74,6 +74,10 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
   if (proposal.basis == autoscaling::Basis::TrialLimit)
     purpose = ", the most that a new revision may ask until more pods are seen to help it";
   if (proposal.basis == autoscaling::Basis::WarmingUp) purpose = " once young pods' warm-up is left out";
+  if (proposal.basis == autoscaling::Basis::Climbing)
+    purpose = " because it is climbing, and its window lags";
+  if (proposal.basis == autoscaling::Basis::WindowFilling)
+    purpose = " while its window still shows other pods";
   if (proposal.basis == autoscaling::Basis::PodsUnready)
     purpose = " because a quarter or more of the pods are unready or unmeasured";
   return fmt::format("{} is {} against a target of {}, which asks for {}{}", describeMetric(metric),
@@ -85,7 +89,11 @@ std::string describeVerdict(const Reasoning& reasoning) {
   const autoscaling::Policy& policy = reasoning.autoscaler->policy;
   const Decision& decision = reasoning.allocation.decision;
   switch (decision.verdict) {
-    case Verdict::Disabled: return "the target is at 0 replicas, which turns autoscaling off";
+    case Verdict::Disabled:
+      return reasoning.autoscaler->metricsFrom &&
+                     reasoning.autoscaler->metricsFrom->kind == AutoscalerRecord::Kind::ScaledObject
+                 ? "the target is at 0 replicas, and only KEDA wakes it"
+                 : "the target is at 0 replicas, which turns autoscaling off";
     case Verdict::AboveMaximum: return fmt::format("the count is above maxReplicas, {}", decision.desired);
     case Verdict::BelowMinimum: return fmt::format("the count is below minReplicas, {}", decision.desired);
     case Verdict::AmbiguousSelector: return "another autoscaler selects the same pods";
@@ -190,6 +198,7 @@ std::string describeMetric(const autoscaling::Metric& metric) {
     case autoscaling::Source::Object:
       return fmt::format("{} of {} {}", metric.name, metric.object.kind, metric.object.name);
     case autoscaling::Source::External: return "external metric " + metric.name;
+    case autoscaling::Source::Prometheus: return "the query of " + metric.name;
   }
   return {};
 }
@@ -247,8 +256,12 @@ std::string summarize(const Reasoning& reasoning) {
 }
 
 std::vector<AutoscalerCondition> conditionsOf(const Reasoning& reasoning) {
-  if (!reasoning.problem.empty())
-    return {{.type = "AbleToScale", .reason = reasoning.problemReason, .message = reasoning.problem}};
+  if (!reasoning.problem.empty()) {
+    std::vector<AutoscalerCondition> conditions{
+        {.type = "AbleToScale", .reason = reasoning.problemReason, .message = reasoning.problem}};
+    if (reasoning.ownership.mode != Ownership::Mode::Act) appendOwnConditions(reasoning, conditions);
+    return conditions;
+  }
   const autoscaling::Policy& policy = reasoning.autoscaler->policy;
   const Decision& decision = reasoning.allocation.decision;
   std::vector<AutoscalerCondition> conditions{{.type = "AbleToScale",

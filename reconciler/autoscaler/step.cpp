@@ -28,7 +28,9 @@ class Stepper {
   AutoscalerEffect run() {
     const Observation& observation = reasoning_.observation;
     if (!observation.specProblem.empty()) return refuse("InvalidSpec", observation.specProblem);
-    if (memory_.generation != autoscaler_.generation || memory_.age != Age::Live)
+    if (autoscaler_.metricsFrom && policy_.metrics.empty()) return standAside(*autoscaler_.metricsFrom);
+    // What is borrowed changes without our generation.
+    if (autoscaler_.metricsFrom || memory_.generation != autoscaler_.generation || memory_.age != Age::Live)
       alignWithSpec(autoscaler_, memory_);
     if (std::ranges::none_of(members_, &pools::Member::reachable))
       return refuse("FailedGetScale", scales_[0].problem);
@@ -37,6 +39,8 @@ class Stepper {
     reasoning_.ownership = ownershipOf(autoscaler_, observation);
     const bool acts = reasoning_.ownership.mode == Ownership::Mode::Act && !observation.dryRun;
     catchUp(acts);
+    // KEDA has put it to sleep, and what it needed before says nothing of when it wakes.
+    if (autoscaler_.metricsFrom && members_[0].workload.replicas == 0) calculation_.history = {};
     if (const auto write = guardAgainstResets(acts)) return RestoreScale{*write};
     if (!observation.hasMetrics) return {};
 
@@ -53,6 +57,17 @@ class Stepper {
     reasoning_.problemReason = std::move(reason);
     reasoning_.problem = std::move(problem);
     return reasoning_.observation.hasMetrics ? AutoscalerEffect(ApplyDecision()) : std::monostate();
+  }
+
+  // Whatever count is found afterwards is not a reset, and starts the windows again.
+  AutoscalerEffect standAside(const AutoscalerRecord::MetricsFrom& from) {
+    memory_.resets = {};
+    memory_.age = Age::Old;
+    calculation_.history.recommendations.clear();
+    if (from.state != AutoscalerRecord::MetricsFrom::State::Paused)
+      return refuse("FailedGetMetricsFrom", from.problem);
+    reasoning_.ownership = {.mode = Ownership::Mode::Held, .reason = "Paused", .message = from.problem};
+    return refuse("ScalingDisabled", from.problem);
   }
 
   [[nodiscard]] std::optional<std::size_t> findOutdatedScale() const {
@@ -127,7 +142,8 @@ class Stepper {
 
   std::optional<ScaleWrite> guardAgainstResets(bool acts) {
     autoscaling::ResetGuard& resets = memory_.resets;
-    if (!acts || autoscaler_.hasPools()) {
+    const bool byKeda = autoscaler_.metricsFrom && scales_[0].manager.starts_with("keda");
+    if (!acts || autoscaler_.hasPools() || byKeda) {
       resets = {};
       return std::nullopt;
     }

@@ -178,6 +178,14 @@ std::vector<const PodRecord*> podsOf(const Target& target, const AutoscalerRecor
   return pods;
 }
 
+bool hasRevision(const Target& target, std::string_view hash) {
+  if (target.name.kind != "Rollout" && !target.isDeployment()) return hash.empty();
+  const std::string name = fmt::format("{}-{}", target.name.name, hash);
+  const Cluster& cluster = target.site->cluster;
+  return cluster.replicaSets.store.find(target.name.ns, name) ||
+         cluster.otherReplicaSets.store.find(target.name.ns, name);
+}
+
 k8s::Request rereadRequest(const Target& target) {
   return {.path = target.resource.object(target.key(), target.scalables ? "scale" : ""),
           .timeout = kScaleTimeout};

@@ -37,6 +37,9 @@ struct Target {
 
 std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler);
 std::vector<const PodRecord*> podsOf(const Target& target, const AutoscalerRecord& autoscaler);
+// Whether it has a ReplicaSet with this hash, in use or not. A workload without ReplicaSets has the empty
+// one.
+bool hasRevision(const Target& target, std::string_view hash);
 // The request that reads the target again, and the way to take in its reply, which returns any problem.
 k8s::Request rereadRequest(const Target& target);
 std::string absorbReread(const Target& target, const k8s::Response& response);

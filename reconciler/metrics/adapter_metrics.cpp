@@ -8,7 +8,7 @@ using autoscaling::Metric;
 using autoscaling::SourceTraits;
 
 SourceTraits CustomMetrics::traitsOf(const Metric& metric) const {
-  return {.scope = metric.isPerPod() ? SourceTraits::Scope::Pod : SourceTraits::Scope::Workload,
+  return {.scope = metric.isPerPod() ? autoscaling::Scope::Pod : autoscaling::Scope::Workload,
           .longestLag = autoscaling::kLongestLag};
 }
 
@@ -39,19 +39,19 @@ void CustomMetrics::ask(const Metric& metric, const PodQuery& pods, OnAnswer don
   if (location.path.empty()) {
     done(std::make_shared<const MetricAnswer>(MetricAnswer{.failure = location.problem}));
   } else {
-    fetcher_.fetch(location.path, metric.source, "custom " + metric.name, std::move(done));
+    fetcher_.fetch(cluster_, location.path, metric.source, "custom " + metric.name, std::move(done));
   }
 }
 
 SourceTraits ExternalMetrics::traitsOf(const Metric& /*metric*/) const {
-  return {.scope = SourceTraits::Scope::Workload, .longestLag = autoscaling::kLongestLag};
+  return {.scope = autoscaling::Scope::Workload, .longestLag = autoscaling::kLongestLag};
 }
 
 void ExternalMetrics::ask(const Metric& metric, const PodQuery& pods, OnAnswer done) {
   // Kubernetes' client lower-cases the name, so adapters know it in that form.
   const k8s::Resource resource{.apiVersion = "external.metrics.k8s.io/v1beta1",
                                .plural = boost::to_lower_copy(metric.name)};
-  fetcher_.fetch(k8s::withQuery(resource.collection(pods.ns), {{"labelSelector", metric.selector}}),
+  fetcher_.fetch(cluster_, k8s::withQuery(resource.collection(pods.ns), {{"labelSelector", metric.selector}}),
                  metric.source, "external " + metric.name, std::move(done));
 }
 

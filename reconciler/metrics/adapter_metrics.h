@@ -10,7 +10,7 @@ namespace rollscale {
 // Pods and Object metrics.
 class CustomMetrics final : public MetricSource {
  public:
-  explicit CustomMetrics(Cluster& cluster) : cluster_(cluster), fetcher_(cluster) {}
+  explicit CustomMetrics(Cluster& cluster) : cluster_(cluster), fetcher_(cluster.clock) {}
 
   [[nodiscard]] autoscaling::SourceTraits traitsOf(const autoscaling::Metric& metric) const override;
   bool knowsWhereToAsk(const autoscaling::Metric& metric) override { return locate(metric, {}).has_value(); }
@@ -29,12 +29,13 @@ class CustomMetrics final : public MetricSource {
 
 class ExternalMetrics final : public MetricSource {
  public:
-  explicit ExternalMetrics(Cluster& cluster) : fetcher_(cluster) {}
+  explicit ExternalMetrics(Cluster& cluster) : cluster_(cluster), fetcher_(cluster.clock) {}
 
   [[nodiscard]] autoscaling::SourceTraits traitsOf(const autoscaling::Metric& metric) const override;
   void ask(const autoscaling::Metric& metric, const PodQuery& pods, OnAnswer done) override;
 
  private:
+  Cluster& cluster_;
   MetricFetcher fetcher_;
 };
 

@@ -92,7 +92,7 @@ autoscaling::Reading readAnswer(const MetricAnswer& answer, const autoscaling::M
   autoscaling::Reading reading{.failure = metric.defect.empty() ? answer.failure : metric.defect,
                                .source = source,
                                .total = answer.total};
-  if (!reading.failure.empty() || source.scope == autoscaling::SourceTraits::Scope::Workload) return reading;
+  if (!reading.failure.empty() || source.scope == autoscaling::Scope::Workload) return reading;
   const auto sampleOf = [&](const PodSample& pod) -> std::optional<autoscaling::Sample> {
     const auto value = metric.isResource() ? usageOf(pod.containers, metric, policy) : pod.sample.value;
     if (!value) return std::nullopt;

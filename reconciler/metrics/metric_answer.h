@@ -14,6 +14,7 @@ namespace rollscale {
 struct PodQuery {
   std::string ns;  // empty for all namespaces
   k8s::Selector selector;
+  bool othersWait = false;  // the asker has metrics from elsewhere too
 };
 
 struct PodSample {
@@ -23,7 +24,14 @@ struct PodSample {
   std::vector<autoscaling::Container> containers;  // resource metrics only
 };
 
-// One reply from a metrics API, which may serve many Autoscalers.
+// Of a Prometheus query.
+struct Series {
+  std::string key;  // its pod's name or its revision's hash, or else all its labels
+  std::string ns;   // empty if it does not say
+  double value = 0;
+};
+
+// One reply from a source, which may serve many Autoscalers.
 struct MetricAnswer {
   // A sample of a pod that is not in our cache.
   struct Stray {
@@ -34,6 +42,7 @@ struct MetricAnswer {
   bool queryRefused = false;    // the failure is the query's own fault
   std::vector<PodSample> pods;  // by namespace and name
   std::vector<Stray> strays;
+  std::vector<Series> series;  // by key
   autoscaling::Sample total;
 };
 using AnswerPointer = std::shared_ptr<const MetricAnswer>;

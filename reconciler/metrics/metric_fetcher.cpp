@@ -15,22 +15,32 @@ void tell(std::vector<OnAnswer>& askers, MetricAnswer answer) {
 
 }  // namespace
 
-void MetricFetcher::fetch(const std::string& path, autoscaling::Source source, std::string lane,
-                          OnAnswer done) {
-  const auto [entry, isFirst] = inFlight_.try_emplace(path);
+void MetricFetcher::fetch(Cluster& cluster, const std::string& path, autoscaling::Source source,
+                          std::string lane, OnAnswer done) {
+  fetch(
+      path, cluster.api, {.path = path, .lane = std::move(lane)},
+      [&cluster, source](const k8s::Response& response) {
+        return decodeAnswer(response, source, cluster.pods.store);
+      },
+      std::move(done));
+}
+
+void MetricFetcher::fetch(const std::string& question, k8s::Api& api, k8s::Request request,
+                          std::function<MetricAnswer(const k8s::Response&)> decode, OnAnswer done) {
+  const auto [entry, isFirst] = inFlight_.try_emplace(question);
   Waiting& waiting = entry->second;
   if (waiting.askers.empty()) {
-    waiting.patience = cluster_.clock.after(kLongestWait, [&waiting] {
-      tell(waiting.askers, {.failure = "the metrics API is slow, and this query is still waiting its turn"});
+    waiting.patience = clock_.after(kLongestWait, [&waiting] {
+      tell(waiting.askers, {.failure = "its source is slow, and this query is still waiting its turn"});
     });
   }
   waiting.askers.push_back(std::move(done));
   if (!isFirst) return;
-  cluster_.api.send({.path = path, .lane = std::move(lane), .timeout = kMetricTimeout},
-                    [this, path, source](const k8s::Response& response) {
-                      tell(inFlight_.extract(path).mapped().askers,
-                           decodeAnswer(response, source, cluster_.pods.store));
-                    });
+  request.timeout = kMetricTimeout;
+  api.send(std::move(request),
+           [this, own = entry, decode = std::move(decode)](const k8s::Response& response) {
+             tell(inFlight_.extract(own).mapped().askers, decode(response));
+           });
 }
 
 }  // namespace rollscale

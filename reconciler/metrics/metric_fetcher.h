@@ -7,12 +7,16 @@
 
 namespace rollscale {
 
-// Reads Kubernetes' metrics APIs. All who ask for one path while it is on its way share the answer.
+// Sends metrics queries. All who ask one question while it is on its way share the answer.
 class MetricFetcher {
  public:
-  explicit MetricFetcher(Cluster& cluster) : cluster_(cluster) {}
+  explicit MetricFetcher(k8s::Clock& clock) : clock_(clock) {}
 
-  void fetch(const std::string& path, autoscaling::Source source, std::string lane, OnAnswer done);
+  // From Kubernetes' metrics APIs.
+  void fetch(Cluster& cluster, const std::string& path, autoscaling::Source source, std::string lane,
+             OnAnswer done);
+  void fetch(const std::string& question, k8s::Api& api, k8s::Request request,
+             std::function<MetricAnswer(const k8s::Response&)> decode, OnAnswer done);
 
  private:
   struct Waiting {
@@ -20,7 +24,7 @@ class MetricFetcher {
     k8s::Handle patience;
   };
 
-  Cluster& cluster_;
+  k8s::Clock& clock_;
   std::map<std::string, Waiting> inFlight_;
 };
 

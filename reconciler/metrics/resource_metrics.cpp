@@ -12,7 +12,7 @@ constexpr Duration kGatherTime = std::chrono::milliseconds(5);
 
 // metrics-server does not lag, so its old samples are doubted until they are seen to advance.
 autoscaling::SourceTraits ResourceMetrics::traitsOf(const autoscaling::Metric& /*metric*/) const {
-  return {.scope = autoscaling::SourceTraits::Scope::Pod, .longestLag = std::chrono::minutes(2)};
+  return {.scope = autoscaling::Scope::Pod, .longestLag = std::chrono::minutes(2)};
 }
 
 void ResourceMetrics::ask(const autoscaling::Metric& /*metric*/, const PodQuery& pods, OnAnswer done) {
@@ -46,6 +46,7 @@ void ResourceMetrics::flush() {
 
 void ResourceMetrics::fetch(const PodQuery& pods, OnAnswer done) {
   fetcher_.fetch(
+      cluster_,
       k8s::withQuery(names::podMetrics().collection(pods.ns), {{"labelSelector", pods.selector.text()}}),
       autoscaling::Source::Resource, "resource metrics", std::move(done));
 }

@@ -9,7 +9,7 @@ namespace rollscale {
 // CPU and memory, from metrics-server. Queries that are made together go as a few batches.
 class ResourceMetrics final : public MetricSource {
  public:
-  explicit ResourceMetrics(Cluster& cluster) : cluster_(cluster), fetcher_(cluster) {}
+  explicit ResourceMetrics(Cluster& cluster) : cluster_(cluster), fetcher_(cluster.clock) {}
 
   [[nodiscard]] autoscaling::SourceTraits traitsOf(const autoscaling::Metric& metric) const override;
   void ask(const autoscaling::Metric& metric, const PodQuery& pods, OnAnswer done) override;

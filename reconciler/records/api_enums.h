@@ -6,7 +6,8 @@
 // The policy's enums whose names appear in specs and status.
 namespace rollscale::autoscaling {
 
-BOOST_DESCRIBE_ENUM(Source, Resource, ContainerResource, Pods, Object, External)
+BOOST_DESCRIBE_ENUM(Source, Resource, ContainerResource, Pods, Object, External, Prometheus)
+BOOST_DESCRIBE_ENUM(Scope, Pod, Revision, Workload)
 BOOST_DESCRIBE_ENUM(TargetType, Utilization, AverageValue, Value)
 BOOST_DESCRIBE_ENUM(Rules::Select, Max, Min, Disabled)
 BOOST_DESCRIBE_ENUM(Rate::Unit, Pods, Percent)

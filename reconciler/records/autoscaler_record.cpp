@@ -111,6 +111,35 @@ std::vector<std::optional<Count>> decodeSimulatedCpu(const k8s::Field& annotatio
   return loads;
 }
 
+std::shared_ptr<const AutoscalerRecord::MetricsFrom> decodeMetricsFrom(const k8s::Field& source) {
+  using enum AutoscalerRecord::Kind;
+  if (!source) return nullptr;
+  source.allowOnly({"kind", "name"});
+  const bool keda = source["kind"].oneOf({"ScaledObject", "HorizontalPodAutoscaler"}) == "ScaledObject";
+  return std::make_shared<const AutoscalerRecord::MetricsFrom>(AutoscalerRecord::MetricsFrom{
+      .kind = keda ? ScaledObject : HorizontalPodAutoscaler, .name = source["name"].required().text()});
+}
+
+KedaSettings decodeKedaSettings(const k8s::Field& object) {
+  const k8s::Field annotations = object["metadata"]["annotations"];
+  // As KEDA reads them, whatever Go does not take for false is true.
+  const auto isSet = [&](std::string_view key) {
+    constexpr std::array<std::string_view, 6> kFalse{"0", "f", "F", "false", "False", "FALSE"};
+    return annotations[key] && std::ranges::count(kFalse, annotations[key].text()) == 0;
+  };
+  KedaSettings settings{.hpaName = object["status"]["hpaName"].text(),
+                        .scaleInPaused = isSet("autoscaling.keda.sh/paused-scale-in"),
+                        .scaleOutPaused = isSet("autoscaling.keda.sh/paused-scale-out"),
+                        .idleReplicas = object["spec"]["idleReplicaCount"].integer().value_or(0)};
+  if (constexpr const char* kKey = "autoscaling.keda.sh/paused"; isSet(kKey)) settings.pausedBy = kKey;
+  if (constexpr const char* kKey = "autoscaling.keda.sh/paused-replicas"; annotations[kKey])
+    settings.pausedBy = kKey;
+  if (settings.hpaName.empty())
+    settings.hpaName = object["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"].text();
+  if (settings.hpaName.empty()) settings.hpaName = "keda-hpa-" + object["metadata"]["name"].text();
+  return settings;
+}
+
 }  // namespace
 
 std::string_view AutoscalerRecord::kindName() const {
@@ -122,6 +151,7 @@ AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
       object, AutoscalerRecord::Kind::Autoscaler, [&](const k8s::Field& spec, AutoscalerRecord& record) {
         record.policy = decodeAutoscalerPolicy(spec.required());
         decodeReference(spec["scaleTargetRef"]);
+        record.metricsFrom = decodeMetricsFrom(spec["metricsFrom"]);
         record.pools = decodePools(spec);
         record.dryRun = spec["dryRun"].flag();
         record.selectsByOwner = spec["podSelection"]
@@ -142,20 +172,20 @@ AutoscalerRecord decodeHpa(const k8s::Field& object) {
 
 AutoscalerRecord decodeScaledObject(const k8s::Field& object) {
   return decodeScaler(object, AutoscalerRecord::Kind::ScaledObject,
-                      [](const k8s::Field&, AutoscalerRecord& record) {
+                      [&](const k8s::Field&, AutoscalerRecord& record) {
                         if (record.target.kind.empty()) record.target.kind = "Deployment";
                         if (record.target.apiVersion.empty()) record.target.apiVersion = "apps/v1";
+                        record.keda = std::make_shared<const KedaSettings>(decodeKedaSettings(object));
                       });
 }
 
-bool isOwnedByKeda(const k8s::Field& hpa) {
+std::string scaledObjectBehind(const k8s::Field& hpa) {
   const k8s::Field metadata = hpa["metadata"];
+  for (const k8s::Field& owner : metadata["ownerReferences"].items()) {
+    if (owner["kind"].text() == "ScaledObject") return owner["name"].required().text();
+  }
   // KEDA puts the label on the ScaledObject too.
-  return hpa["kind"].text() != "ScaledObject" &&
-         (metadata["labels"]["scaledobject.keda.sh/name"] ||
-          std::ranges::any_of(metadata["ownerReferences"].items(), [](const k8s::Field& owner) {
-            return owner["kind"].text() == "ScaledObject";
-          }));
+  return hpa["kind"].text() == "ScaledObject" ? "" : metadata["labels"]["scaledobject.keda.sh/name"].text();
 }
 
 }  // namespace rollscale

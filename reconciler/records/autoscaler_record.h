@@ -39,10 +39,30 @@ struct StoredStatus {
   std::optional<Time> lastScaleTime;
 };
 
-// An Autoscaler, an HPA or a KEDA ScaledObject. The last has only a target.
+// What a ScaledObject says besides its target.
+struct KedaSettings {
+  std::string hpaName;
+  std::string pausedBy;  // the annotation that stops it altogether
+  bool scaleInPaused = false;
+  bool scaleOutPaused = false;
+  Count idleReplicas = 0;
+};
+
+// An Autoscaler, an HPA or a KEDA ScaledObject. The last has no policy.
 struct AutoscalerRecord {
   enum class Kind : std::uint8_t { Autoscaler, HorizontalPodAutoscaler, ScaledObject };
   BOOST_DESCRIBE_NESTED_ENUM(Kind, Autoscaler, HorizontalPodAutoscaler, ScaledObject)
+  // The object that defines an Autoscaler's metrics and bounds.
+  struct MetricsFrom {
+    // The rest is filled in by withBorrowedPolicy().
+    enum class State : std::uint8_t { Unusable, Paused, NotMuted, Muted };
+    Kind kind = Kind::ScaledObject;
+    std::string name;
+    State state = State::Unusable;
+    std::string problem;  // unless it is muted
+    std::string hpaName;
+    std::optional<Count> hpaAnswer;
+  };
   k8s::Meta meta;
   Kind kind = Kind::Autoscaler;
   std::string uid;
@@ -55,6 +75,8 @@ struct AutoscalerRecord {
   std::vector<std::optional<Count>> simulatedCpu;  // parallel to the pools, or empty
   StoredStatus status;
   std::shared_ptr<const k8s::FieldError> fault;
+  std::shared_ptr<const MetricsFrom> metricsFrom;
+  std::shared_ptr<const KedaSettings> keda;
   bool selectsByOwner = false;
   bool dryRun = false;
   bool held = false;
@@ -69,7 +91,7 @@ struct AutoscalerRecord {
 AutoscalerRecord decodeAutoscaler(const k8s::Field& object);
 AutoscalerRecord decodeHpa(const k8s::Field& object);
 AutoscalerRecord decodeScaledObject(const k8s::Field& object);
-// Whether KEDA made this HPA for a ScaledObject.
-bool isOwnedByKeda(const k8s::Field& hpa);
+// The ScaledObject for which KEDA made this HPA, or empty.
+std::string scaledObjectBehind(const k8s::Field& hpa);
 
 }  // namespace rollscale

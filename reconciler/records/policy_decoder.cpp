@@ -4,6 +4,7 @@
 
 #include "k8sclient/objects/selector.h"
 #include "reconciler/records/api_enums.h"
+#include "reconciler/records/promql.h"
 
 namespace rollscale {
 namespace {
@@ -37,7 +38,8 @@ void decodeTarget(const k8s::Field& target, Metric& metric) {
   if (metric.isResource() && utilization.has_value() == average.has_value()) {
     target.fail("needs exactly one of averageUtilization and averageValue");
   }
-  if (metric.source == Source::External && value.has_value() == average.has_value()) {
+  if ((metric.source == Source::External || metric.source == Source::Prometheus) &&
+      value.has_value() == average.has_value()) {
     target.fail("needs exactly one of value and averageValue");
   }
   if (metric.source == Source::Pods && !average) target["averageValue"].fail("is required");
@@ -58,11 +60,36 @@ void decodeTarget(const k8s::Field& target, Metric& metric) {
   }
 }
 
+void decodeQuery(const k8s::Field& source, Metric& metric) {
+  constexpr Duration kLongestWindow = std::chrono::minutes(15);
+  constexpr std::size_t kLongestQuery = 8192;
+  source.allowOnly({"server", "query", "per", "window", "target"});
+  decodeTarget(source["target"], metric);
+  autoscaling::Query& query = metric.query.emplace(autoscaling::Query{
+      .server = source["server"].required().text(), .text = source["query"].required().text()});
+  if (query.text.size() > kLongestQuery) source["query"].fail("is longer than the limit of 8,192 bytes");
+  if (source["per"]) query.scope = k8s::decodeEnum<autoscaling::Scope>(source["per"]);
+  const QueryOutline outline = outlineOf(query.text);
+  // A recording rule hides its range, and most rates are over a minute or more.
+  query.window = source["window"].duration().value_or(
+      std::min(outline.range.value_or(std::chrono::minutes(1)), kLongestWindow));
+  if (query.window > kLongestWindow) source["window"].fail("is longer than the limit of 15m");
+  query.accumulates = metric.type == TargetType::AverageValue &&
+                      (!outline.aggregatesOverTime || query.scope != autoscaling::Scope::Pod);
+  metric.name = outline.subject.empty() ? "prometheus" : outline.subject;
+  if (metric.name.find("cpu") != std::string::npos) query.subject = autoscaling::Query::Subject::Cpu;
+  if (metric.name.find("memory") != std::string::npos) query.subject = autoscaling::Query::Subject::Memory;
+}
+
 Metric decodeMetric(const k8s::Field& fields) {
   Metric metric{.source = k8s::decodeEnum<Source>(fields["type"])};
   const std::string block = fieldOf(metric.source);
   fields.allowOnly({"type", block});
   const k8s::Field source = fields[block].required();
+  if (metric.source == Source::Prometheus) {
+    decodeQuery(source, metric);
+    return metric;
+  }
   if (metric.source == Source::Resource) {
     source.allowOnly({"name", "target"});
   } else if (metric.source == Source::ContainerResource) {
@@ -109,10 +136,11 @@ void decodeRules(const k8s::Field& fields, autoscaling::Rules& rules) {
 
 autoscaling::Policy decodeCommonPolicy(const k8s::Field& spec, Count leastMinimum) {
   autoscaling::Policy policy{.minReplicas = spec["minReplicas"].integer(leastMinimum).value_or(1),
-                             .maxReplicas = spec["maxReplicas"].required().integer(1).value_or(1)};
+                             .maxReplicas = spec["maxReplicas"].integer(1).value_or(kMaxCount)};
+  if (!spec["metricsFrom"]) std::ignore = spec["maxReplicas"].required();
   if (policy.maxReplicas < policy.minReplicas) spec["maxReplicas"].fail("may not be below minReplicas");
   for (const k8s::Field& metric : spec["metrics"].items()) policy.metrics.push_back(decodeMetric(metric));
-  if (policy.metrics.empty()) policy.metrics.push_back({.name = "cpu", .target = 80});
+  if (policy.metrics.empty() && !spec["metricsFrom"]) policy.metrics.push_back({.name = "cpu", .target = 80});
   if (policy.minReplicas == 0 && std::ranges::all_of(policy.metrics, &Metric::isPerPod)) {
     spec["minReplicas"].fail("may be 0 only with an Object or External metric");
   }
@@ -180,13 +208,25 @@ autoscaling::ObjectReference decodeReference(const k8s::Field& reference) {
 autoscaling::Policy decodeHpaPolicy(const k8s::Field& spec) {
   spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior"});
   autoscaling::Policy policy = decodeCommonPolicy(spec, 0);
+  for (const k8s::Field& metric : spec["metrics"].items()) {
+    if (metric["prometheus"]) metric["type"].fail("only an Autoscaler can query Prometheus");
+  }
   policy.calculation = autoscaling::Calculation::Kubernetes;
   return policy;
 }
 
 autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
   spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior", "calculation",
-                  "dryRun", "pools", "warmUpSeconds", "excludeContainers", "podSelection", "flavors"});
+                  "dryRun", "pools", "warmUpSeconds", "excludeContainers", "podSelection", "flavors",
+                  "metricsFrom"});
+  if (spec["metricsFrom"] && (!spec["metrics"].items().empty() || !spec["pools"].items().empty()))
+    spec["metricsFrom"].fail("cannot be given together with metrics or pools");
+  for (const k8s::Field& metric : spec["metrics"].items()) {
+    // Pools with one pod template have one hash.
+    if (const k8s::Field per = metric["prometheus"]["per"];
+        per.text() == "Revision" && !spec["pools"].items().empty())
+      per.fail("cannot tell pools apart; use Pod or Workload");
+  }
   autoscaling::Policy policy = decodeCommonPolicy(spec, 1);
   if (spec["calculation"]) {
     policy.calculation = k8s::decodeEnum<autoscaling::Calculation>(spec["calculation"]);

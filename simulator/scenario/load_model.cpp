@@ -37,8 +37,8 @@ double warmUpCpuOf(const PodCosts& costs, Duration age, Duration window) {
 }  // namespace
 
 LoadModel::LoadModel(const Scenario& scenario, const std::vector<Placement>& placements,
-                     const autoscaling::Policy& policy)
-    : scenario_(scenario), policy_(policy) {
+                     const autoscaling::Policy& policy, PrometheusModel& prometheus)
+    : scenario_(scenario), policy_(policy), prometheus_(prometheus) {
   for (const Placement& placement : placements) routers_.emplace_back(placement, scenario.routerDelay);
 }
 
@@ -123,6 +123,16 @@ void LoadModel::report(const Group& group, const SimulatedPod& pod, const Slot& 
   const double cpu = (costs.idleCpu + (costs.cpuPerRequest * requests) + (costs.startUpCpu * starting) +
                       warmUpCpuOf(costs, now - pod.created, window)) *
                      slot.luck.of(scrapes_).logNormal(costs.noise);
+  const std::string* hash = k8s::findLabel(group.set->labels, names::kHashLabel);
+  if (!hash) hash = k8s::findLabel(group.set->labels, names::kDeploymentHashLabel);
+  // A pod's request counter is first scraped after it has begun to serve, and a rate needs two scrapes.
+  if (pod.readyAt + window <= now) {
+    prometheus_.scrape(pod.name, hash ? *hash : "",
+                       {.requests = requests * slot.luck.of(scrapes_).logNormal(costs.noise),
+                        .cores = cpu / 1000,
+                        .bytes = memoryOf(pod, costs, requests, now)},
+                       now - pod.readyAt);
+  }
   const k8s::Key key{.ns = group.placement->key.ns, .name = pod.name};
   MetricsServer& metrics = group.placement->cluster->server.metrics;
   const auto& containers = group.set->requests.containers;
@@ -169,7 +179,7 @@ void LoadModel::scrape(Time now, double load) {
   ++scrapes_;
   for (const auto& [metrics, part] : loadByCluster) {
     for (const autoscaling::Metric& metric : policy_.metrics) {
-      if (metric.isPerPod()) continue;
+      if (metric.isPerPod() || metric.query) continue;
       const k8s::Key object{.ns = routers_[0].placement().key.ns, .name = metric.object.name};
       MetricsServer::Item item{
           .json = metricValueJson(object, metric.name,

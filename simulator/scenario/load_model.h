@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/scenario/chance.h"
+#include "simulator/scenario/prometheus_model.h"
 #include "simulator/scenario/router.h"
 #include "simulator/scenario/scenario.h"
 
@@ -27,7 +28,7 @@ struct Group {
 class LoadModel {
  public:
   LoadModel(const Scenario& scenario, const std::vector<Placement>& placements,
-            const autoscaling::Policy& policy);
+            const autoscaling::Policy& policy, PrometheusModel& prometheus);
 
   // Lets `elapsed` pass under this load. The result is good until pods next change.
   const std::vector<Group>& serve(double load, double previewLoad, Time now, Duration elapsed);
@@ -52,6 +53,7 @@ class LoadModel {
 
   const Scenario& scenario_;
   const autoscaling::Policy& policy_;
+  PrometheusModel& prometheus_;
   std::vector<Router> routers_;
   std::vector<Group> groups_;
   std::map<const PodSet*, Slots> slots_;

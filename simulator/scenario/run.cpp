@@ -28,6 +28,7 @@ class Player {
         autoscaler_(decodeAutoscaler(k8s::Field(contender.autoscaler))),
         yardstick_(scenario),
         clock_(scenario.start - kLeadIn - scenario.costs.at("").startUp),
+        prometheus_(autoscaler_.policy, clock_, scenario.scrapeInterval),
         timers_(clock_) {
     const autoscaling::Tolerance band = yardstick_.band();
     outcome_ = {.label = contender.label, .toleranceLow = band.low, .toleranceHigh = band.high};
@@ -46,7 +47,11 @@ class Player {
   }
 
   Outcome play(const std::function<void(double)>& onProgress) && {
-    LoadModel model(scenario_, placements_, autoscaler_.policy);
+    LoadModel model(scenario_, placements_, autoscaler_.policy, prometheus_);
+    PrometheusServers servers;
+    for (const autoscaling::Metric& metric : autoscaler_.policy.metrics) {
+      if (metric.query) servers[metric.query->server] = {.api = &prometheus_, .namespaces = {"*"}};
+    }
     MemberClusters members;
     for (auto& [name, site] : sites_)
       members[name] = {.api = &site.link, .namespaces = {*autoscaler_.meta.ns}};
@@ -55,7 +60,8 @@ class Player {
     std::optional<Operator> rollscale;
     const double phase = Chance(scenario_.seed).of("phase").uniform();
     timers_.after(std::chrono::floor<Duration>(phase * kLatestStart), [&] {
-      rollscale.emplace(sites_.at("").link, clock_, Options{.followsScrapes = !isStockHpa()}, members);
+      rollscale.emplace(sites_.at("").link, clock_, Options{.followsScrapes = !isStockHpa()}, members,
+                        servers);
       rollscale->autoscalers().onReport([this](const Report& report) { note(report); });
     });
     for (const Event& event : scenario_.events) timers_.after(event.at, [this, &event] { perform(event); });
@@ -155,7 +161,10 @@ class Player {
                     "argocd-controller");
               },
               [&](const SetPreviewLoad& set) { previewLoad_ = set.requests; },
-              [&](const MetricsOutage& outage) { setOutage(cluster.server.metrics.down, outage.length); },
+              [&](const MetricsOutage& outage) {
+                setOutage(cluster.server.metrics.down, outage.length);
+                setOutage(prometheus_.down, outage.length);
+              },
               [&](const MemberOutage& outage) {
                 if (!sites_.contains(outage.cluster)) return;
                 setOutage(sites_.at(outage.cluster).link.faults.unreachable, outage.length);
@@ -225,6 +234,7 @@ class Player {
   AutoscalerRecord autoscaler_;
   Yardstick yardstick_;
   VirtualClock clock_;
+  PrometheusModel prometheus_;
   std::map<std::string, MemberSite> sites_;
   std::vector<Placement> placements_;
   k8s::TimerGroup timers_;

@@ -13,6 +13,10 @@ namespace {
 void checkTargets(const Contender& contender, const std::vector<FileObject>& objects) {
   const AutoscalerRecord record = decodeAutoscaler(k8s::Field(contender.autoscaler));
   if (record.fault) throw k8s::InputError(contender.label + ": " + record.fault->what());
+  if (record.metricsFrom)
+    throw k8s::InputError(
+        contender.label +
+        " has metricsFrom; give the HPA with compare instead, or what convert --replace-keda prints");
   for (const pools::Pool& pool : record.pools) {
     const bool found = std::ranges::any_of(objects, [&](const FileObject& each) {
       const k8s::Field metadata = k8s::Field(each.value)["metadata"];

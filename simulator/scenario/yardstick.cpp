@@ -33,7 +33,7 @@ Policy targetsOf(const Contender& contender) {
 // What one of the group's pods may use, in thousandths. It is 0 where the target says nothing about a pod.
 double allowanceOf(const Group& group, const Metric& metric, const Policy& policy) {
   const double target = autoscaling::real(metric.target);
-  if (metric.type == autoscaling::TargetType::AverageValue) return target;
+  if (metric.type == autoscaling::TargetType::AverageValue || metric.query) return target;
   if (metric.type == autoscaling::TargetType::Value) return 0;
   return target / 100 *
          autoscaling::real(requestOf({.requests = &group.set->requests}, metric, policy).amount);
@@ -59,8 +59,10 @@ std::optional<double> Yardstick::ratioOf(const Group& group) const {
   Use requests{.amount = group.requestsPerPod * 1000};
   for (const Policy& policy : policies_) {
     for (const Metric& metric : policy.metrics) {
-      Use& resource = metric.name == "cpu" ? cpu : memory;
-      Use& use = metric.isResource() ? resource : requests;
+      Use& other = metric.isResource() || metric.isMemory() ? memory : requests;
+      Use& use = metric.isCpu() || (metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu)
+                     ? cpu
+                     : other;
       use.allowance = std::max(use.allowance, allowanceOf(group, metric, policy));
     }
   }

@@ -77,11 +77,13 @@ Scrape groupSamples(const Policy& policy, std::size_t metricIndex, const Workloa
     if ((omission && omission != Omission::WarmingUp) || !pod.state.takesTraffic() ||
         revision == workload.revisions.end() || revision->pinned)
       continue;
-    const Duration stated =
-        metric.isResource() || sample->window > Duration::zero() ? sample->window : kUsualWindow;
+    // A query's samples have been brought up to the present.
+    const Duration stated = metric.isResource() || metric.query || sample->window > Duration::zero()
+                                ? sample->window
+                                : kUsualWindow;
     const std::optional<double> level = levelOfPod(policy, metric, pod, *sample);
     if (!level || sample->at - (metric.isMemory() ? Duration() : stated) < pod.state.readyChanged) continue;
-    const Duration window = std::max(stated, std::min(scrapeInterval, kUsualWindow));
+    const Duration window = metric.query ? stated : std::max(stated, std::min(scrapeInterval, kUsualWindow));
     scrape.began = std::min(scrape.began, sample->at - window);
     scrape.window = std::max(scrape.window, window);
     all.push_back({.revision = static_cast<std::size_t>(revision - workload.revisions.begin()),

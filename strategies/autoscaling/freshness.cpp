@@ -9,7 +9,7 @@ constexpr Duration kClockSkew = std::chrono::minutes(1);
 constexpr Duration kLeastPatience = std::chrono::minutes(2);
 
 std::vector<Sample*> samplesOf(Reading& reading) {
-  if (reading.source.scope == SourceTraits::Scope::Workload) return {&reading.total};
+  if (reading.source.scope == Scope::Workload) return {&reading.total};
   std::vector<Sample*> samples;
   samples.reserve(reading.perPod.size() + reading.strays.size());
   for (std::optional<Sample>& sample : reading.perPod) {

@@ -6,6 +6,8 @@ namespace rollscale::autoscaling::model {
 namespace {
 
 constexpr double kUsualIdle = 0.17;
+// Health checks and the like, in a query of requests.
+constexpr double kIdleTraffic = 0.02;
 // Memory hardly moves with traffic.
 constexpr double kIdlePartOfMemory = 0.9;
 constexpr double kIdleMemoryDoubt = 0.2;
@@ -46,7 +48,10 @@ Belief firstBelief(const Metric& metric, std::span<const Cohort> cohorts) {
     traffic += cohort.size() * cohort.exposure.mostPerPod;
   }
   const double mean = load / pods;
-  const double idle = metric.isMemory() ? kIdlePartOfMemory * mean : std::min(kUsualIdle, mean / 2);
+  const bool isTraffic =
+      metric.query && metric.query->subject == Query::Subject::Traffic && metric.query->accumulates;
+  const double idle = metric.isMemory() ? kIdlePartOfMemory * mean
+                                        : std::min(isTraffic ? kIdleTraffic : kUsualIdle, mean / 2);
   Belief belief = Belief::zero(idleOf(1));
   belief.mean[idleOf(0)] = idle;
   belief.mean[workOf(0)] = (mean - idle) * pods / traffic;

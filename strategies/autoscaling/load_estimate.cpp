@@ -249,7 +249,9 @@ void learnScrape(const Metric& metric, std::span<const Revision> revisions, std:
                  Time at, LoadEstimate& estimate) {
   if (std::ranges::none_of(cohorts, [](const Cohort& cohort) { return cohort.exposure.mostPerPod > 0; }))
     return;
-  estimate.scatter.learn(cohorts);
+  // A query's samples are their revision's mean, which says nothing of how pods differ.
+  const std::span<const Cohort> individual = metric.query ? std::span<const Cohort>() : cohorts;
+  estimate.scatter.learn(individual);
   double rise = 0;
   if (estimate.scrapes > 0) {
     const Duration elapsed =
@@ -261,7 +263,7 @@ void learnScrape(const Metric& metric, std::span<const Revision> revisions, std:
   }
   if (estimate.scrapes == 0 || !accountsFor(estimate.belief, cohorts)) {
     estimate = {.revisions = std::move(estimate.revisions)};
-    estimate.scatter.learn(cohorts);
+    estimate.scatter.learn(individual);
     estimate.belief = ScrapeUpdate(estimate, metric, revisions, cohorts, kSyncPeriod)
                           .applyTo(startingBelief(metric, revisions.size(), cohorts));
     rise = 0;

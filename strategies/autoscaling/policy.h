@@ -15,13 +15,29 @@ using Milli = std::int64_t;
 // The HPA's limits are per pass, so metric-driven writes stay this far apart.
 inline constexpr Duration kSyncPeriod = std::chrono::seconds(15);
 
-enum class Source : std::uint8_t { Resource, ContainerResource, Pods, Object, External };
+enum class Source : std::uint8_t { Resource, ContainerResource, Pods, Object, External, Prometheus };
+// What one sample describes.
+enum class Scope : std::uint8_t { Pod, Revision, Workload };
 enum class TargetType : std::uint8_t { Utilization, AverageValue, Value };
 
 struct ObjectReference {
   std::string apiVersion;
   std::string kind;
   std::string name;
+  bool operator==(const ObjectReference&) const = default;
+};
+
+struct Query {
+  enum class Subject : std::uint8_t { Traffic, Cpu, Memory };  // as far as its metric's name tells
+  std::string server;
+  std::string text;
+  Scope scope = Scope::Workload;
+  Subject subject = Subject::Traffic;
+  Duration window{};  // how long it takes to show a change
+  // Its series count what happened within the window, as rates do. So they add up, even those of pods that
+  // came or went. Others, such as latencies, tell how the pods of that time were doing.
+  bool accumulates = false;
+  bool operator==(const Query&) const = default;
 };
 
 struct Metric {
@@ -33,13 +49,19 @@ struct Metric {
   TargetType type = TargetType::Utilization;
   std::int64_t target = 0;  // a percentage for Utilization, else Milli
   std::string defect;       // a fault that the API accepts, and that fails the metric on every pass
+  std::optional<Query> query;
 
+  bool operator==(const Metric&) const = default;
   [[nodiscard]] bool isResource() const {
     return source == Source::Resource || source == Source::ContainerResource;
   }
   [[nodiscard]] bool isCpu() const { return isResource() && name == "cpu"; }
-  [[nodiscard]] bool isMemory() const { return isResource() && name == "memory"; }
-  [[nodiscard]] bool isPerPod() const { return isResource() || source == Source::Pods; }
+  [[nodiscard]] bool isMemory() const {
+    return query ? query->subject == Query::Subject::Memory : isResource() && name == "memory";
+  }
+  [[nodiscard]] bool isPerPod() const {
+    return isResource() || source == Source::Pods || (query && query->scope != Scope::Workload);
+  }
 };
 
 struct Rate {

@@ -29,6 +29,8 @@ enum class Basis : std::uint8_t {
   WarmingUp,
   PodsUnready,
   SumOfPools,
+  WindowFilling,
+  Climbing,
 };
 
 // Why nothing may shrink for now, though the proposal counts towards the scale-down window.

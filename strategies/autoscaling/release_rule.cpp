@@ -149,7 +149,8 @@ class ReleaseRule {
   // The count that brings a level to the target, or 0 if the level is within the tolerance. Added pods bring
   // idle cost of their own, which the HPA takes further rounds to notice.
   [[nodiscard]] double needFor(Guess guess, Guess idle, double measuredRatio, double growth) const {
-    const double noise = noiseOfMean(known_.estimate, workload_.replicas);
+    // A query's window has averaged the noise out.
+    const double noise = metric_.query ? 0 : noiseOfMean(known_.estimate, workload_.replicas);
     const double present = likeliestOf(guess, measuredRatio > kTellingRatio ? 0 : kInferenceMargin);
     const double level = present + (std::max(present - idle.mean, 0.0) * (growth - 1));
     const double fixed = metric_.isMemory() ? 0 : std::clamp(idle.shifted(-0.5), 0.0, kMostIdle);
@@ -159,7 +160,7 @@ class ReleaseRule {
     if (fixed + (work / replicas_) + (kNoiseMargin * noise) <= band_.high) return 0;
     const bool dips = counted_.size() > 1 && !counted_[0].revision->trafficShare;
     // A count that falls short is soon put right only where scrapes are frequent.
-    const double thrift = 1 - slownessOf(known_.scrape);
+    const double thrift = metric_.query ? 0 : 1 - slownessOf(known_.scrape);
     const double aim = dips ? kAimWithoutRouter : 1 + (thrift * std::min(kAimAbove, (band_.high - 1) / 2));
     const double need = work / (aim - fixed);
     // Of a handful of pods one is a large part, so it is not added if the rest are within the tolerance.
@@ -171,7 +172,9 @@ class ReleaseRule {
   }
 
   bool raise(Trial& trial) {
-    const double growth = metric_.isMemory() ? 1 : growthAhead(workload_, known_.scrape, known_.estimate);
+    // A query's climb is followed apart, because its window makes a step look like one.
+    const double growth =
+        metric_.isMemory() || metric_.query ? 1 : growthAhead(workload_, known_.scrape, known_.estimate);
     double busiest = 0;
     double trusted = 0;
     for (const Counted& each : counted_) {
@@ -209,7 +212,8 @@ class ReleaseRule {
             .countSuffices = asked == 0 && unsampledPart_ == 0 &&
                              proposal_.revisions[candidate.index].pods > 0 &&
                              levelOn(candidate, replicas_).mean < band_.high,
-            .followsLoad = unsampledPart_ == 0 && !metric_.isMemory()};
+            .followsLoad = unsampledPart_ == 0 && !metric_.isMemory(),
+            .showsPresentPods = known_.showsPresentPods};
   }
 
   // The highest level that an abort or a promotion might bring. The less traffic a revision's pods have now,
@@ -229,7 +233,8 @@ class ReleaseRule {
     for (const Counted& each : counted_) {
       if (each.exposure.mostPerPod == 0) continue;
       const double level = levelWith(each, each.exposure.mostPerPod).mean;
-      const double fixed = std::min({kMostIdleInShrink * level, levelWith(each, 0).mean, kMostIdle});
+      const double fixed =
+          metric_.query ? 0 : std::min({kMostIdleInShrink * level, levelWith(each, 0).mean, kMostIdle});
       fewest =
           std::max(fewest, std::min(replicas_, 1 / each.exposure.mostPerPod) * (level - fixed) / (1 - fixed));
     }

@@ -11,6 +11,7 @@ struct Knowledge {
   const Scrape& scrape;
   const TrafficHistory& traffic;
   const LoadEstimate& estimate;
+  bool showsPresentPods = true;  // false while a query's window also covers others
 };
 
 // The count on which each revision could carry all the traffic. docs/rollout-aware.md gives the rule in

@@ -19,6 +19,22 @@ Scrape scrapeOf(const Policy& policy, std::size_t metricIndex, const Workload& w
                       memory.metrics.at(metricIndex).freshness.interval, now);
 }
 
+void observeQuery(const Metric& metric, const Workload& workload, const TrafficHistory& traffic,
+                  Reading& reading, MetricMemory& known, Time now) {
+  if (!reading.failure.empty()) return;
+  const double target = real(metric.target);
+  double demand = real(reading.total.value) / target;
+  if (metric.isPerPod()) {
+    const double idle =
+        known.estimate.scrapes == 0 ? 0 : std::max(known.estimate.belief.mean[model::idleOf(0)], 0.0);
+    demand = (bringUpToDate(*metric.query, workload, traffic, idle * target, reading, now) / target) +
+             (idle * real(workload.replicas));
+  }
+  if (!metric.query->accumulates || metric.isMemory()) return;
+  if (!known.climb) known.climb = {.trailing = demand, .at = now};
+  known.climb->observe(demand, *metric.query, now);
+}
+
 // It takes more than one scrape to tell.
 bool isWarmingUp(const LoadEstimate& estimate, const Scrape& scrape) {
   if (estimate.scrapes < 2) return false;
@@ -34,10 +50,15 @@ bool isWarmingUp(const LoadEstimate& estimate, const Scrape& scrape) {
 Proposal proposePerPod(const Policy& policy, std::size_t metricIndex, const Workload& workload,
                        WorkloadMemory& memory, Time now) {
   MetricMemory& known = memory.metrics.at(metricIndex);
+  const std::optional<Query>& query = policy.metrics.at(metricIndex).query;
   const auto byRule = [&](const Scrape& scrape) {
-    return proposeInRelease(policy, metricIndex, workload,
-                            {.scrape = scrape, .traffic = memory.traffic, .estimate = known.estimate},
-                            known.trial, now);
+    return proposeInRelease(
+        policy, metricIndex, workload,
+        {.scrape = scrape,
+         .traffic = memory.traffic,
+         .estimate = known.estimate,
+         .showsPresentPods = !query || turnoverIn(*query, workload, memory.traffic, now).isNone()},
+        known.trial, now);
   };
   // With no pod ready, nothing shows how the traffic is shared.
   if (isReleasing(policy, workload, memory, now) && workload.readyPods() > 0)
@@ -60,14 +81,18 @@ void observeWorkload(const Policy& policy, Workload& workload, WorkloadMemory& m
   if (policy.calculation != Calculation::RolloutAware) return;
   if (workload.revisions.empty() || workload.revisions.size() > kMostRevisions)
     workload.revisions = {Revision()};
-  memory.traffic.observe(workload, now);
+  Duration lag{};
+  for (const Metric& metric : policy.metrics)
+    lag = std::max(lag, metric.query ? reachOf(*metric.query) : lag);
+  memory.traffic.observe(workload, lag, now);
   memory.metrics.resize(policy.metrics.size());
   for (std::size_t index = 0; index < policy.metrics.size(); ++index) {
     const Metric& metric = policy.metrics[index];
     MetricMemory& known = memory.metrics[index];
     const bool isNews = checkFreshness(workload.readings.at(index), known.freshness, now);
+    if (metric.isPerPod()) trackRevisions(metric, workload.revisions, known.estimate);
+    if (metric.query) observeQuery(metric, workload, memory.traffic, workload.readings[index], known, now);
     if (!metric.isPerPod()) continue;
-    trackRevisions(metric, workload.revisions, known.estimate);
     if (!isNews && (known.estimate.scrapes > 0 || !workload.readings[index].failure.empty())) continue;
     learnScrape(metric, workload.revisions, scrapeOf(policy, index, workload, memory, now).cohorts,
                 known.freshness.stamp.value_or(now), known.estimate);
@@ -139,6 +164,11 @@ Proposal propose(const Policy& policy, std::size_t metricIndex, const Workload& 
   } else {
     proposal = proposeAsKubernetes(policy, metricIndex, workload, now);
   }
+  if (const std::optional<Climb>& climb = memory.metrics.at(metricIndex).climb)
+    followClimb(*climb, toleranceOf(policy), workload.replicas, proposal);
+  if (const Metric& metric = policy.metrics[metricIndex]; metric.query)
+    allowForTurnover(metric, turnoverIn(*metric.query, workload, memory.traffic, now), workload.replicas,
+                     proposal);
   if (workload.weightsUnverified) proposal.hold = Hold::WeightsUnverified;
   holdIfPartlyBlind(policy, metricIndex, workload, now, proposal);
   return proposal;

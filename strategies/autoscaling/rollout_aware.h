@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "strategies/autoscaling/freshness.h"
+#include "strategies/autoscaling/query_window.h"
 #include "strategies/autoscaling/release_rule.h"
 
 // The default calculation: the HPA's at rest, and the release rule where that would be misled.
@@ -12,6 +13,7 @@ struct MetricMemory {
   Freshness freshness;
   LoadEstimate estimate;
   Trial trial;
+  std::optional<Climb> climb;  // of a query
 };
 
 struct WorkloadMemory {

@@ -14,7 +14,7 @@ constexpr Duration kLongestSample = std::chrono::minutes(5);
 
 }  // namespace
 
-void TrafficHistory::observe(const Workload& workload, Time now) {
+void TrafficHistory::observe(const Workload& workload, Duration lag, Time now) {
   std::vector<Route> routes;
   routes.reserve(workload.revisions.size());
   for (const Revision& revision : workload.revisions) {
@@ -45,7 +45,9 @@ void TrafficHistory::observe(const Workload& workload, Time now) {
     }
     movedAt = now;
   }
-  std::erase_if(periods, [&](const Period& period) { return period.weightsUntil < now - kLongestSample; });
+  std::erase_if(periods, [&](const Period& period) {
+    return period.weightsUntil < now - std::max(kLongestSample, lag + kRouterDelay);
+  });
 }
 
 Exposure TrafficHistory::exposureIn(const Workload& workload, const Revision& revision, Time start,

@@ -41,7 +41,8 @@ struct TrafficHistory {
   std::optional<Time>
       releasedAt;  // when pods of more than one revision, or of another than now, were last seen
 
-  void observe(const Workload& workload, Time now);
+  // `lag` is the longest that a query looks back.
+  void observe(const Workload& workload, Duration lag, Time now);
   [[nodiscard]] Exposure exposureIn(const Workload& workload, const Revision& revision, Time start,
                                     Time end) const;
   // Whether a sample that began then may still show earlier weights.

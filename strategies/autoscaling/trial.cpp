@@ -37,8 +37,9 @@ bool climbedAtLimit(const TrialEvidence& evidence, Trial& trial) {
 }  // namespace
 
 double limitOfTrial(const TrialEvidence& evidence, Trial& trial) {
-  if (trial.hash != evidence.hash || evidence.countSuffices || morePodsHelped(evidence, trial) ||
-      climbedAtLimit(evidence, trial))
+  if (trial.hash != evidence.hash ||
+      (evidence.showsPresentPods &&
+       (evidence.countSuffices || morePodsHelped(evidence, trial) || climbedAtLimit(evidence, trial))))
     trial = {.hash = std::string(evidence.hash), .provenNeed = evidence.replicas};
   trial.provenNeed = std::max(trial.provenNeed, evidence.othersNeed);
   if (evidence.exposure.readyPods > 0 && evidence.exposure.likeliestPerPod >= trial.trafficPerPod) {

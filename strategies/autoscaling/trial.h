@@ -24,9 +24,10 @@ struct TrialEvidence {
   double level = 0;
   Guess idle;
   double replicas = 0;
-  double othersNeed = 0;       // what the other revisions with traffic ask for
-  bool countSuffices = false;  // it is measured, and within the tolerance
-  bool followsLoad = false;    // all its pods are measured, by something that cannot leak
+  double othersNeed = 0;         // what the other revisions with traffic ask for
+  bool countSuffices = false;    // it is measured, and within the tolerance
+  bool followsLoad = false;      // all its pods are measured, by something that cannot leak
+  bool showsPresentPods = true;  // otherwise it is too early to say whether they have helped
 };
 
 // Carries the trial on, and returns the most that the candidate may ask for.

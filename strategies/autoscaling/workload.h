@@ -72,20 +72,25 @@ struct Sample {
 
 // What a source says of the samples that it gives for a metric.
 struct SourceTraits {
-  enum class Scope : std::uint8_t { Pod, Workload };
-  Scope scope = Scope::Pod;  // what one sample describes
-  Duration longestLag{};     // how old a sample may be, before the source has been seen to advance
+  Scope scope = Scope::Pod;
+  Duration longestLag{};  // how old a sample may be, before the source has been seen to advance
 };
 // Cloud providers' metrics arrive up to ten minutes late, and some only every five.
 inline constexpr Duration kLongestLag = std::chrono::minutes(16);
 
 // What one metric's source answered.
 struct Reading {
+  // What a query still shows of pods that have gone, or are no longer selected.
+  struct Departed {
+    std::string revision;
+    Milli value = 0;
+  };
   std::string failure;
   SourceTraits source;
   std::vector<std::optional<Sample>> perPod;  // parallel to the workload's pods
   std::vector<Sample> strays;                 // of pods that are not in that list
-  Sample total;                               // Object and External
+  std::vector<Departed> departed;
+  Sample total;  // of a metric of the whole workload
 };
 
 struct Revision {

@@ -7,7 +7,8 @@ namespace {
 
 using autoscaling::Reading;
 
-Reading aggregateReading(std::size_t metric, std::span<const Pool> pools, std::span<const Member> members) {
+Reading aggregateReading(const autoscaling::Policy& policy, std::size_t metric, std::span<const Pool> pools,
+                         std::span<const Member> members) {
   Reading whole{.failure = "no pool can be reached"};
   std::set<std::string_view> clusters;
   for (std::size_t index = 0; index < members.size(); ++index) {
@@ -22,7 +23,9 @@ Reading aggregateReading(std::size_t metric, std::span<const Pool> pools, std::s
     whole.failure.clear();
     whole.perPod.insert(whole.perPod.end(), part.perPod.begin(), part.perPod.end());
     whole.strays.insert(whole.strays.end(), part.strays.begin(), part.strays.end());
-    if (!clusters.insert(pools[index].cluster).second) continue;
+    // A query has one answer, whichever cluster it is asked for.
+    if (!clusters.insert(policy.metrics[metric].query ? std::string_view() : pools[index].cluster).second)
+      continue;
     whole.total.value = autoscaling::saturate(autoscaling::Sum{whole.total.value} + part.total.value);
     if (part.total.flaw != autoscaling::Sample::Flaw::None) whole.total.flaw = part.total.flaw;
   }
@@ -45,7 +48,7 @@ autoscaling::Workload aggregate(const autoscaling::Policy& policy, std::span<con
     whole.cacheIsBehind |= part.cacheIsBehind;
   }
   for (std::size_t metric = 0; metric < policy.metrics.size(); ++metric) {
-    whole.readings.push_back(aggregateReading(metric, pools, members));
+    whole.readings.push_back(aggregateReading(policy, metric, pools, members));
   }
   return whole;
 }

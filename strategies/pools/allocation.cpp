@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "strategies/autoscaling/query_window.h"
 #include "strategies/pools/aggregation.h"
 #include "strategies/pools/division.h"
 
@@ -81,6 +82,17 @@ class Allocator {
     return together;
   }
 
+  void allowForTurnoverOfAll(const autoscaling::Metric& metric, Count current, Proposal& proposal) const {
+    if (!metric.query || policy_.calculation != autoscaling::Calculation::RolloutAware) return;
+    autoscaling::Turnover turnover;
+    for (std::size_t index = 0; index < pools_.size(); ++index) {
+      if (members_[index].reachable)
+        turnover +=
+            turnoverIn(*metric.query, members_[index].workload, memory_.pools[index].workload.traffic, now_);
+    }
+    allowForTurnover(metric, turnover, current, proposal);
+  }
+
   Decision decideForMany() {
     Workload whole = aggregate(policy_, pools_, members_);
     const Count current = present_ == 0 ? 0 : memory_.total.value_or(present_);
@@ -104,6 +116,7 @@ class Allocator {
         proposal.replicas =
             std::max(proposal.replicas, autoscaling::roundUp(work / toleranceOf(policy_).high));
       }
+      allowForTurnoverOfAll(policy_.metrics[metric], whole.replicas, proposal);
       holdIfPartlyBlind(policy_, metric, whole, now_, proposal);
       proposal.replicas += unseen;
     }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "reconciler/names.h"
+#include "tests/support/keda.h"
 
 namespace rollscale::benchmark {
 namespace {
@@ -16,9 +17,33 @@ using testing::Process;
 constexpr std::size_t kSingleScales = 100;
 constexpr std::size_t kFewRollouts = 10;
 
+// The processes that do a contender's job together.
+struct Running {
+  std::vector<std::unique_ptr<Process>> processes;
+
+  [[nodiscard]] double sumOf(const std::function<double(const Process&)>& figure) const {
+    double sum = 0;
+    for (const auto& process : processes) sum += figure(*process);
+    return sum;
+  }
+  [[nodiscard]] double cpuSeconds() const { return sumOf(&Process::cpuSeconds); }
+  [[nodiscard]] double peakMebibytes() const {
+    return sumOf([](const Process& each) { return each.statusFigure("VmHWM") / 1024; });
+  }
+  void signal(int number) const {
+    for (const auto& process : processes) process->signal(number);
+  }
+};
+
+Running alone(std::unique_ptr<Process> process) {
+  Running running;
+  running.processes.push_back(std::move(process));
+  return running;
+}
+
 struct Contender {
   std::string name;
-  std::function<std::unique_ptr<Process>()> start;
+  std::function<Running()> start;
   int runs = 1;
 };
 
@@ -30,26 +55,29 @@ class Contest {
   void run(const std::string& argo) {
     testing::ControlPlane& plane = fleet_.plane;
     const auto hpa = [&](const Arguments& flags) {
-      return
-          [&plane, flags] { return plane.startControllers("horizontal-pod-autoscaler-controller", flags); };
+      return [&plane, flags] {
+        return alone(plane.startControllers("horizontal-pod-autoscaler-controller", flags));
+      };
     };
     const auto program = [&](Arguments command) {
       command.push_back("--kubeconfig=" + plane.kubeconfig());
-      return [command] { return std::make_unique<Process>(command); };
+      return [command] { return alone(std::make_unique<Process>(command)); };
     };
-    const Contender ours{.name = "rollscale",
-                         .start = program({testing::buildPath("rollscale"), "run"}),
-                         .runs = settings_.runs};
+    Arguments command = fleet_.serverFlags();
+    command.insert(command.begin(), {testing::buildPath("rollscale"), "run"});
+    const Arguments tuned{"--kube-api-qps=2000", "--kube-api-burst=2000",
+                          "--concurrent-horizontal-pod-autoscaler-syncs=50"};
+    const Contender ours{.name = "rollscale", .start = program(command), .runs = settings_.runs};
     idleRequestsPerMinute_ = requestsPerMinuteOver([] { testing::sleepFor(20s); });
 
     autoscale(ours, "Autoscaler");
     measureBareClient();
     distribute(ours);
-    autoscale({.name = "HPA, tuned",
-               .start = hpa({"--kube-api-qps=2000", "--kube-api-burst=2000",
-                             "--concurrent-horizontal-pod-autoscaler-syncs=50"}),
-               .runs = settings_.runs},
-              "HorizontalPodAutoscaler");
+    if (settings_.metric == "prometheus") {
+      measureKeda(tuned);
+      return;
+    }
+    autoscale({.name = "HPA, tuned", .start = hpa(tuned), .runs = settings_.runs}, "HorizontalPodAutoscaler");
     autoscale({.name = "HPA, defaults", .start = hpa({}), .runs = settings_.runsAtDefaults},
               "HorizontalPodAutoscaler");
     if (argo.empty()) {
@@ -95,7 +123,7 @@ class Contest {
     return delays;
   }
 
-  void measureSteadyState(const std::string& name, const Process& process) {
+  void measureSteadyState(const std::string& name, const Running& process) {
     const double cpu = process.cpuSeconds();
     const std::size_t bytes = fleet_.metrics.bytesServed();
     const double requests = requestsPerMinuteOver([] { testing::sleepFor(30s); });
@@ -106,9 +134,9 @@ class Contest {
   }
 
   // An API server that has restarted no longer has the history that a watch would resume from.
-  void measureMemory(const std::string& job, const std::string& name, const Process& process,
+  void measureMemory(const std::string& job, const std::string& name, const Running& process,
                      bool withRelist) {
-    figures_.note("Peak memory while " + job + ", MiB", name, process.statusFigure("VmHWM") / 1024);
+    figures_.note("Peak memory while " + job + ", MiB", name, process.peakMebibytes());
     if (!withRelist || !settings_.relist) return;
     fleet_.recorder->awaitQuiet(3s, 5min);
     process.signal(SIGSTOP);
@@ -116,8 +144,47 @@ class Contest {
     fleet_.plane.startApiServer();
     process.signal(SIGCONT);
     testing::sleepFor(30s);
-    figures_.note("Peak memory while " + job + ", after a relist, MiB", name,
-                  process.statusFigure("VmHWM") / 1024);
+    figures_.note("Peak memory while " + job + ", after a relist, MiB", name, process.peakMebibytes());
+  }
+
+  void measureAutoscaling(const std::string& name, const Running& running, bool withRelist) {
+    testing::sleepFor(std::chrono::seconds(settings_.warmUpSeconds));
+    // The window starts clear of any scrape.
+    fleet_.awaitScrape();
+    testing::sleepFor(7s);
+    measureSteadyState(name, running);
+
+    k8s::Version since = fleet_.recorder->latest();
+    Instant served = fleet_.doubleLoad(kFewRollouts);
+    figures_.note("Fresh sample to /scale written, median s", name,
+                  percentile(awaitResizes(since, true, kFewRollouts, served), 0.5));
+    since = fleet_.recorder->latest();
+    served = fleet_.doubleLoad(settings_.rollouts);
+    figures_.note("Load doubles everywhere to last /scale written, s", name,
+                  percentile(awaitResizes(since, true, settings_.rollouts - kFewRollouts, served), 1));
+    measureMemory("autoscaling", name, running, withRelist);
+  }
+
+  // It has one run, the last, because its ScaledObjects and HPAs stay.
+  void measureKeda(const Arguments& hpaFlags) {
+    const std::string name = "KEDA and the HPA";
+    if (!settings_.includes(name)) return;
+    if (!testing::hasKeda()) {
+      fmt::print("KEDA was not measured: KEDA_OPERATOR is not set.\n");
+      return;
+    }
+    const Running keda{testing::startKeda(fleet_.plane, hpaFlags)};
+    fleet_.createAutoscalers("ScaledObject");
+    const auto hasAllHpas = [&] {
+      testing::sleepFor(3s);
+      return fleet_.plane.admin()
+                 .call({.path = names::hpas().collection(""), .metadataOnly = true})
+                 .at("items")
+                 .as_array()
+                 .size() == settings_.rollouts;
+    };
+    if (!testing::eventually(hasAllHpas, 10min)) throw std::runtime_error("KEDA did not make its HPAs");
+    measureAutoscaling(name, keda, true);
   }
 
   void autoscale(const Contender& contender, const std::string& kind) {
@@ -128,23 +195,7 @@ class Contest {
       // The runs start at evenly spread points of the scrape cycle.
       fleet_.awaitScrape();
       testing::sleepFor(Duration(15000) * run / contender.runs);
-      std::unique_ptr<Process> process = contender.start();
-      testing::sleepFor(std::chrono::seconds(settings_.warmUpSeconds));
-      // The window starts clear of any scrape.
-      fleet_.awaitScrape();
-      testing::sleepFor(7s);
-      measureSteadyState(contender.name, *process);
-
-      k8s::Version since = fleet_.recorder->latest();
-      Instant served = fleet_.doubleLoad(kFewRollouts);
-      figures_.note("Fresh sample to /scale written, median s", contender.name,
-                    percentile(awaitResizes(since, true, kFewRollouts, served), 0.5));
-      since = fleet_.recorder->latest();
-      served = fleet_.doubleLoad(settings_.rollouts);
-      figures_.note("Load doubles everywhere to last /scale written, s", contender.name,
-                    percentile(awaitResizes(since, true, settings_.rollouts - kFewRollouts, served), 1));
-      measureMemory("autoscaling", contender.name, *process, run + 1 == contender.runs);
-      process.reset();
+      measureAutoscaling(contender.name, contender.start(), run + 1 == contender.runs);
       fleet_.deleteAutoscalers(kind);
       fleet_.reset();
     }
@@ -209,7 +260,7 @@ class Contest {
 
   void distribute(const Contender& contender) {
     for (int run = 0; settings_.distribute && isChosen(contender) && run < contender.runs; ++run) {
-      std::unique_ptr<Process> process = contender.start();
+      std::optional<Running> process = contender.start();
       // It has started once it has been idle for a while.
       for (double cpu = -1; process->cpuSeconds() - std::exchange(cpu, process->cpuSeconds()) > 0.05;)
         testing::sleepFor(3s);

@@ -50,7 +50,14 @@ k8s::Labels podLabels(const std::string& name) {
   return k8s::decodeLabels(k8s::Field(yaml(labelsOf(name, hashOf(kRevisions)))));
 }
 
-std::string metricYaml(const std::string& kind, const std::string& name) {
+std::string selectorOf(const k8s::Key& key) {
+  return fmt::format(R"(requests_in_flight{{namespace="{}",app="{}"}})", key.ns, key.name);
+}
+
+std::string metricYaml(const std::string& kind, const k8s::Key& key) {
+  const std::string& name = key.name;
+  if (kind == "prometheus")
+    return "metrics: [" + testing::queryYaml("sum by (pod) (" + selectorOf(key) + ")", "Pod", "50") + "]";
   if (kind == "resource") return testing::utilizationYaml("cpu", 50);
   if (kind == "custom")
     return "metrics: [{type: Pods, pods: {metric: {name: rps}, target: {type: AverageValue, averageValue: "
@@ -65,6 +72,10 @@ BenchmarkFleet::BenchmarkFleet(const Settings& settings, const testing::Argument
     : plane(crds), metrics(plane), settings_(settings) {
   populate();
   cleanAt_ = recorder.emplace(plane.config()).latest();
+  if (settings.metric == "prometheus") {
+    exporter_.emplace([this] { return exportedLoad(); });
+    prometheus_.emplace(exporter_->address(), testing::Prometheus::Settings{.scrapeSeconds = 15});
+  }
   scraper_ = std::jthread([this](const std::stop_token& stop) {
     std::minstd_rand random(1);
     std::uniform_real_distribution jitter(-settings_.jitterSeconds, settings_.jitterSeconds);
@@ -145,12 +156,45 @@ void BenchmarkFleet::populate() {
   sendAll(statuses);
 }
 
+boost::json::value BenchmarkFleet::scaledObject(std::size_t index) const {
+  return yaml(fmt::format(
+      R"({{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {{namespace: {0}, name: {1}}}, spec: {{
+      scaleTargetRef: {{apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: {1}}}, minReplicaCount: 1, maxReplicaCount: 20,
+      triggers: [{{type: prometheus, metadata: {{serverAddress: "http://{2}", query: 'sum({3})', threshold: "50"}}}}]}}}})",
+      key(index).ns, key(index).name, prometheus_->address(), selectorOf(key(index))));
+}
+
+testing::Arguments BenchmarkFleet::serverFlags() const {
+  if (!prometheus_) return {};
+  return {"--prometheus-servers=" +
+          plane.folder().write("servers.yaml", "servers: [{name: main, namespaces: ['*'], url: 'http://" +
+                                                   prometheus_->address() + "'}]")};
+}
+
+std::string BenchmarkFleet::exportedLoad() {
+  const std::scoped_lock lock(mutex_);
+  std::string lines;
+  for (std::size_t index = 0; index < settings_.rollouts; ++index) {
+    for (Count number = 0; number < kPodsPerRollout; ++number) {
+      lines += fmt::format("requests_in_flight{{namespace=\"{}\",app=\"{}\",pod=\"{}-{:05}\"}} {}\n",
+                           key(index).ns, key(index).name, stableSet(index).name, number,
+                           index < doubled_ ? 100 : 50);
+    }
+  }
+  doubledServed_ = doubled_;
+  servedAt_ = std::chrono::steady_clock::now();
+  return lines;
+}
+
 void BenchmarkFleet::createAutoscalers(const std::string& kind) {
   std::vector<k8s::Request> requests;
   requests.reserve(settings_.rollouts);
   for (std::size_t index = 0; index < settings_.rollouts; ++index) {
-    requests.push_back(testing::creation(testing::autoscalerObject(
-        kind, key(index), "Rollout", "maxReplicas: 20, " + metricYaml(settings_.metric, key(index).name))));
+    requests.push_back(testing::creation(
+        kind == "ScaledObject"
+            ? scaledObject(index)
+            : testing::autoscalerObject(kind, key(index), "Rollout",
+                                        "maxReplicas: 20, " + metricYaml(settings_.metric, key(index)))));
   }
   sendAll(requests);
 }
@@ -189,6 +233,8 @@ void BenchmarkFleet::reset() {
 }
 
 void BenchmarkFleet::scrape() {
+  // It scrapes for itself.
+  if (prometheus_) return;
   std::unique_lock lock(mutex_);
   const std::size_t doubled = doubled_;
   lock.unlock();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/benchmark/figures.h"
+#include "tests/support/prometheus.h"
 #include "tests/support/recorder.h"
 
 namespace rollscale::benchmark {
@@ -50,6 +51,8 @@ class BenchmarkFleet {
   void awaitScrape();
   // All that the API server and the metrics APIs have answered so far.
   double requestsServed();
+  // Empty unless the metric is from Prometheus.
+  [[nodiscard]] testing::Arguments serverFlags() const;
 
   testing::ControlPlane plane;
   testing::MetricsApis metrics;
@@ -58,6 +61,8 @@ class BenchmarkFleet {
  private:
   void populate();
   void scrape();
+  std::string exportedLoad();
+  [[nodiscard]] boost::json::value scaledObject(std::size_t index) const;
 
   Settings settings_;
   k8s::Version cleanAt_ = 0;
@@ -65,6 +70,8 @@ class BenchmarkFleet {
   std::size_t doubled_ = 0;
   std::size_t doubledServed_ = 0;
   Instant servedAt_;
+  std::optional<testing::Exporter> exporter_;
+  std::optional<testing::Prometheus> prometheus_;
   std::jthread scraper_;
 };
 

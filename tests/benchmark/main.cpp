@@ -17,14 +17,15 @@ int runBenchmark(int argc, char** argv) {
   app.add_option("--rollouts", settings.rollouts, "Each has ten pods")->check(CLI::Range(20, 100000));
   app.add_option("--namespaces", settings.namespaces)->check(CLI::PositiveNumber);
   app.add_option("--other-pods", settings.otherPods, "Pods that belong to no Rollout");
-  app.add_option("--metric", settings.metric)->check(CLI::IsMember({"resource", "custom", "external"}));
+  app.add_option("--metric", settings.metric)
+      ->check(CLI::IsMember({"resource", "custom", "external", "prometheus"}));
   app.add_option("--jitter", settings.jitterSeconds, "Seconds by which a scrape may be early or late");
   app.add_option("--warm-up", settings.warmUpSeconds, "Seconds from a start to the steady state");
   app.add_option("--runs", settings.runs);
   app.add_option("--runs-at-defaults", settings.runsAtDefaults, "For the untuned peers, which are slow");
   app.add_option("--only", settings.only, "Only these contenders or groups of commands")
-      ->check(CLI::IsMember({"rollscale", "a bare client", "HPA, tuned", "HPA, defaults", "Argo, tuned",
-                             "Argo, defaults", "file commands", "cluster commands"}));
+      ->check(CLI::IsMember({"rollscale", "a bare client", "HPA, tuned", "HPA, defaults", "KEDA and the HPA",
+                             "Argo, tuned", "Argo, defaults", "file commands", "cluster commands"}));
   app.add_flag("!--no-distributing", settings.distribute, "Measure autoscaling alone");
   app.add_flag("!--no-relist", settings.relist, "Do not restart the API server under each contender");
   CLI11_PARSE(app, argc, argv);

@@ -55,8 +55,7 @@ TEST_F(Autoscaling, AWindowAndARatePolicyOutlastRestarts) {
   admin().create(autoscalerObject("Autoscaler", key(), "Deployment",
                                   "maxReplicas: 9, behavior: {scaleDown: {stabilizationWindowSeconds: 10, "
                                   "policies: [{type: Pods, value: 1, periodSeconds: 900}]}}"));
-  ASSERT_TRUE(
-      eventually([&] { return cli({"explain", "web"}).out.find("cpu is 10%") != std::string::npos; }));
+  awaitSamples();
   // No process lives as long as the window.
   for (int life = 0; life < 7; ++life) {
     startOperator("sidecar", {"--leader-elect=false"});

@@ -153,6 +153,57 @@ TEST_F(Chart, TeamsGetAutoscalersWithTheirOrdinaryRoles) {
   helm({"uninstall", "scaler", "-n", ns});
 }
 
+TEST_F(Chart, MountsTheServersAndTheirFilesWhereTheOperatorReadsThem) {
+  const Certificate reader = makeCertificate(folder, "reader", "DNS:reader");
+  std::mutex mutex;
+  std::string seen;
+  const TestServer server(plane().certificate(), [&](Exchange& exchange) {
+    const std::scoped_lock lock(mutex);
+    seen = fmt::format("{} {} {} {} {} {}", exchange.method, exchange.target, exchange.clientName,
+                       exchange.headers["authorization"], exchange.headers["x-scope-orgid"], exchange.body);
+    exchange.reply(
+        {.status = 200, .body = R"({"status":"success","data":{"resultType":"scalar","result":[1,"140"]}})"});
+  });
+  const std::map<std::string, std::string> secret{{"ca.crt", k8s::readFile(plane().certificate().file)},
+                                                  {"tls.crt", k8s::readFile(reader.file)},
+                                                  {"tls.key", k8s::readFile(reader.keyFile)},
+                                                  {"password", "p\n"}};
+  helm(
+      {"install", "scaler", sourcePath("manifests"), "-n", ns, "--set", "replicas=0", "-f",
+       folder.write(
+           "values.yaml",
+           fmt::format(
+               R"(prometheus: {{secrets: [reader], servers: [{{name: main, url: "https://localhost:{}/prefix",
+  namespaces: ["*"], caFile: reader/ca.crt, certFile: reader/tls.crt, keyFile: reader/tls.key, username: u, passwordFile: reader/password,
+  headers: {{X-Scope-OrgID: "team-${{namespace}}"}}}}]}})",
+               server.port()))});
+
+  // What the kubelet would put in the container.
+  const boost::json::value pod =
+      admin().get("/apis/apps/v1/namespaces/" + ns + "/deployments/scaler").at_pointer("/spec/template/spec");
+  const std::string config =
+      at(admin().get("/api/v1/namespaces/" + ns + "/configmaps/" + at(pod, "/volumes/0/configMap/name")),
+         "/data/servers.yaml");
+  const std::string file = folder.write("root" + at(pod, "/containers/0/volumeMounts/0/mountPath"), config);
+  EXPECT_EQ(at(pod, "/volumes/1/secret/secretName"), "reader");
+  for (const auto& [key, value] : secret)
+    folder.write(fmt::format("root{}/{}", at(pod, "/containers/0/volumeMounts/1/mountPath"), key), value);
+  EXPECT_THAT(at(pod, "/containers/0/args"),
+              HasSubstr("--prometheus-servers=" + at(pod, "/containers/0/volumeMounts/0/mountPath")));
+  helm({"uninstall", "scaler", "-n", ns});
+
+  admin().create(deploymentObject({.ns = ns, .name = "web"}, 2));
+  admin().create(autoscalerObject("Autoscaler", {.ns = ns, .name = "web"}, "Deployment",
+                                  "maxReplicas: 5, metrics: [" + queryYaml("a+b&c", "Workload", "50") + "]"));
+  startOperator("sidecar", {"--prometheus-servers=" + file});
+  EXPECT_TRUE(eventually([&] { return sizeOf("deployments", "web") == "3"; }));
+  const std::scoped_lock lock(mutex);
+  EXPECT_EQ(seen,
+            "POST /prefix/api/v1/query?timeout=9s&partial_response=false&deny_partial_response=1 reader "
+            "Basic dTpw team-" +
+                ns + " query=a%2Bb%26c");
+}
+
 TEST_F(Chart, TheSidecarComponentCannotFailAProbeAndScalesEachKind) {
   folder.write("argo.yaml",
                boost::json::serialize(deploymentObject({.ns = "argo-rollouts", .name = "argo-rollouts"}, 1)));

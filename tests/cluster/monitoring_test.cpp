@@ -60,7 +60,7 @@ TEST_F(Monitoring, EveryQueryOfTheDashboardHasData) {
       {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 60}}},
       {type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: 120m}}}])"));
   const Process& process = startOperator("standalone");
-  const Prometheus prometheus(addressOf(process), chartsRules());
+  const Prometheus prometheus(addressOf(process), {.rulesFile = chartsRules()});
   admin().create(autoscalerObject("Autoscaler", {.ns = ns, .name = "web"}, "Rollout",
                                   "minReplicas: 2, maxReplicas: 6, " + utilizationYaml("cpu", 40)));
 

@@ -142,6 +142,17 @@ std::unique_ptr<Process> ControlPlane::startControllers(const std::string& names
   return std::make_unique<Process>(command);
 }
 
+void ControlPlane::aggregate(const std::string& group, const std::string& version, unsigned port) {
+  kubectl({"apply", "-f",
+           folder_.write("api.yaml", fmt::format(R"(---
+{{apiVersion: v1, kind: Service, metadata: {{name: loopback, namespace: default}}, spec: {{type: ExternalName, externalName: localhost}}}}
+---
+{{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {{name: {1}.{0}}}, spec: {{group: {0}, version: {1},
+  service: {{namespace: default, name: loopback, port: {2}}}, insecureSkipTLSVerify: true, groupPriorityMinimum: 100, versionPriority: 100}}}})",
+                                                 group, version, port))});
+  kubectl({"wait", "--for=condition=Available", "--timeout=90s", "apiservice/" + version + "." + group});
+}
+
 std::string ControlPlane::installRbac(const std::string& mode) {
   admin_->send(creation(yaml("{apiVersion: v1, kind: Namespace, metadata: {name: rollscale}}")));
   kubectl({"apply", "-f", sourcePath("manifests/plain/" + mode + ".yaml")});

@@ -34,6 +34,9 @@ class ControlPlane {
   void stopApiServer() { apiServer_.reset(); }
   void restartEtcd();
 
+  // Has the API server pass a group's requests to this port on loopback, in place of any other.
+  void aggregate(const std::string& group, const std::string& version, unsigned port);
+
   // Applies one of the plain manifests, and returns a token of its ServiceAccount.
   std::string installRbac(const std::string& mode);
   std::string serviceAccountToken(const std::string& ns, const std::string& name);

@@ -8,6 +8,8 @@
 #include "k8sclient/transport/response_parser.h"
 #include "reconciler/autoscaler/checkpoint.h"
 #include "reconciler/autoscaler/memory_format.h"
+#include "reconciler/metrics/prometheus_answer.h"
+#include "reconciler/records/promql.h"
 #include "simulator/scenario/load_series.h"
 #include "tests/support/manifests.h"
 
@@ -50,6 +52,20 @@ void parseAsSelector(std::string_view bytes) {
 
 void parseAsLoadSeries(std::string_view bytes) {
   tolerateRefusal([&] { sim::parseLoadSeries("load", std::string(bytes), ""); });
+}
+
+void parseAsQueryAndAnswer(std::string_view bytes) {
+  outlineOf(bytes);
+  for (const autoscaling::Scope scope :
+       {autoscaling::Scope::Pod, autoscaling::Scope::Revision, autoscaling::Scope::Workload}) {
+    SeriesUse use{.answer = std::make_shared<const MetricAnswer>(
+                      decodeQueryAnswer({.status = 200, .body = std::string(bytes)}, scope, {}))};
+    const autoscaling::PodState serving{.phase = autoscaling::PodState::Phase::Running,
+                                        .ready = autoscaling::PodState::Ready::True};
+    readSeries(
+        {.type = autoscaling::TargetType::AverageValue}, {.scope = scope}, {.ns = "shop", .name = "web"},
+        [](std::string_view) { return true; }, {{.name = "web-a-b", .revision = "a", .state = serving}}, use);
+  }
 }
 
 void parseAsManifest(std::string_view bytes) {
@@ -106,11 +122,12 @@ void explainAndConvert(std::string_view bytes) {
   if (files.empty()) return;
   tolerateRefusal(
       [&] { cli::inspectFiles(files, {}, {}, k8s::parseTime("2027-01-02T10:55:14Z").value_or(Time{})); });
-  for (const auto convert : {cli::toAutoscalers, cli::toHpas}) {
-    tolerateRefusal([&] {
-      for (const boost::json::value& object : convert(files).objects) k8s::formatYaml(object);
-    });
-  }
+  const auto print = [](const cli::Conversion& conversion) {
+    for (const boost::json::value& object : conversion.objects) k8s::formatYaml(object);
+  };
+  for (const cli::Original original : {cli::Original::Suitable, cli::Original::Kept, cli::Original::Replaced})
+    tolerateRefusal([&] { print(cli::toAutoscalers(files, original)); });
+  tolerateRefusal([&] { print(cli::toHpas(files)); });
 }
 
 }  // namespace
@@ -122,7 +139,8 @@ const std::map<std::string_view, FuzzTarget>& fuzzTargets() {
                                                                {"watch", parseAsWatch},
                                                                {"manifest", parseAsManifest},
                                                                {"decoders", explainAndConvert},
-                                                               {"memory", stepOnMemory}};
+                                                               {"memory", stepOnMemory},
+                                                               {"query", parseAsQueryAndAnswer}};
   return kTargets;
 }
 

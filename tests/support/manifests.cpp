@@ -53,6 +53,14 @@ boost::json::value autoscalerObject(const std::string& kind, const k8s::Key& key
                   targetKind == "Rollout" ? "argoproj.io/v1alpha1" : "apps/v1", targetKind, spec));
 }
 
+std::string queryYaml(const std::string& query, const std::string& per, const std::string& average,
+                      const std::string& more) {
+  return fmt::format(
+      "{{type: Prometheus, prometheus: {{query: '{}', per: {}, target: {{type: AverageValue, averageValue: "
+      "{}}}, {}}}}}",
+      query, per, average, more);
+}
+
 std::string utilizationYaml(const std::string& resource, int percent) {
   return fmt::format(
       "metrics: [{{type: Resource, resource: {{name: {}, target: {{type: Utilization, averageUtilization: "

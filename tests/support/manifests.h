@@ -28,6 +28,9 @@ boost::json::value deploymentObject(const k8s::Key& key, Count replicas);
 // name.
 boost::json::value autoscalerObject(const std::string& kind, const k8s::Key& key,
                                     const std::string& targetKind, const std::string& spec);
+// One Prometheus metric, for a list of metrics. `more` holds further fields.
+std::string queryYaml(const std::string& query, const std::string& per, const std::string& average,
+                      const std::string& more = "server: main");
 std::string utilizationYaml(const std::string& resource, int percent);
 
 }  // namespace rollscale::testing

@@ -8,34 +8,45 @@
 
 namespace rollscale::testing {
 
-Prometheus::Prometheus(const std::string& target, const std::string& rulesFile) {
+Prometheus::Prometheus(const std::string& target, const Settings& settings) {
+  const std::string rules = settings.rulesFile.empty() ? "" : "rule_files: [" + settings.rulesFile + "], ";
   const std::string config = folder_.write(
       "prometheus.yaml",
-      fmt::format(R"({{global: {{scrape_interval: 1s, evaluation_interval: 1s}}, rule_files: [{}],
+      fmt::format(R"({{global: {{scrape_interval: {}s{}}}, {}
       scrape_configs: [{{job_name: target, honor_labels: true, static_configs: [{{targets: ["{}"]}}]}}]}})",
-                  rulesFile, target));
-  process_.emplace(Arguments{findProgram("prometheus"), "--config.file=" + config,
-                             "--storage.tsdb.path=" + (folder_ / "data"),
-                             "--web.listen-address=" + address()});
+                  settings.scrapeSeconds, rules.empty() ? "" : ", evaluation_interval: 1s", rules, target));
+  const std::string program = findProgram(settings.program);
+  // VictoriaMetrics would hide the last 30 s.
+  process_.emplace(
+      settings.program == "prometheus"
+          ? Arguments{program, "--config.file=" + config, "--storage.tsdb.path=" + (folder_ / "data"),
+                      "--web.listen-address=" + address()}
+          : Arguments{program, "-promscrape.config=" + config, "-storageDataPath=" + (folder_ / "data"),
+                      "-httpListenAddr=" + address(), "-search.latencyOffset=3s"});
   if (!eventually([&] { return query("up") == std::vector{1.0}; }))
-    throw std::runtime_error("Prometheus is not scraping: " + process_->log());
+    throw std::runtime_error(settings.program + " is not scraping: " + process_->log());
 }
 
 std::string Prometheus::address() const {
   return fmt::format("127.0.0.1:{}", port_.number());
 }
 
-boost::json::value Prometheus::get(const std::string& path) const {
-  const k8s::Response reply = fetch(address(), "/api/v1/" + path);
-  return reply.ok() ? boost::json::parse(reply.body).at("data") : nullptr;
-}
-
 std::vector<double> Prometheus::query(const std::string& expression) const {
-  const boost::json::value data = get(k8s::withQuery("query", {{"query", expression}}));
+  const k8s::Response reply = fetch(address(), k8s::withQuery("/api/v1/query", {{"query", expression}}));
+  const boost::json::value body = reply.ok() ? boost::json::parse(reply.body) : nullptr;
   std::vector<double> values;
-  for (const k8s::Field& series : k8s::Field(data)["result"].items())
+  for (const k8s::Field& series : k8s::Field(body)["data"]["result"].items())
     values.push_back(std::stod(series["value"].items().at(1).text()));
   return values;
+}
+
+Exporter::Exporter(std::function<std::string()> lines)
+    : server_(std::nullopt, [lines = std::move(lines)](Exchange& exchange) {
+        exchange.reply({.status = 200, .body = lines()});
+      }) {}
+
+std::string Exporter::address() const {
+  return fmt::format("127.0.0.1:{}", server_.port());
 }
 
 }  // namespace rollscale::testing

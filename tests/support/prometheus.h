@@ -5,21 +5,35 @@
 
 namespace rollscale::testing {
 
-// A real Prometheus on loopback, which scrapes one address every second.
+// A real Prometheus, or a server with its API, on loopback. It scrapes one address.
 class Prometheus {
  public:
-  explicit Prometheus(const std::string& target, const std::string& rulesFile = {});
+  struct Settings {
+    std::string program = "prometheus";  // or victoria-metrics
+    std::string rulesFile;
+    int scrapeSeconds = 1;
+  };
+  Prometheus(const std::string& target, const Settings& settings);
 
   [[nodiscard]] std::string address() const;
-  // The `data` of a reply from its HTTP API, or null.
-  [[nodiscard]] boost::json::value get(const std::string& path) const;
   // The value of each series that an instant query gives.
   [[nodiscard]] std::vector<double> query(const std::string& expression) const;
+  Process& process() { return *process_; }
 
  private:
   Folder folder_;
   ReservedPort port_;
   std::optional<Process> process_;
+};
+
+// Serves what `lines` gives, to be scraped.
+class Exporter {
+ public:
+  explicit Exporter(std::function<std::string()> lines);
+  [[nodiscard]] std::string address() const;
+
+ private:
+  TestServer server_;
 };
 
 }  // namespace rollscale::testing

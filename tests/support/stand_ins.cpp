@@ -77,21 +77,9 @@ std::unique_ptr<Background> startPodlessReplicaSets(const k8s::Config& config) {
 MetricsApis::MetricsApis(ControlPlane& plane, const std::string& realMetricsServer)
     : server_(plane.certificate(), [this](Exchange& exchange) { serve(exchange); }) {
   if (!realMetricsServer.empty()) real_.emplace(realMetricsServer, plane);
-  Client& admin = plane.admin();
-  admin.create(
-      yaml("{apiVersion: v1, kind: Service, metadata: {name: metrics, namespace: default}, spec: {type: "
-           "ExternalName, externalName: localhost}}"));
-  for (const auto& [group, version] : {std::pair("metrics.k8s.io", "v1beta1"),
-                                       {"custom.metrics.k8s.io", "v1beta2"},
-                                       {"external.metrics.k8s.io", "v1beta1"}}) {
-    admin.create(yaml(fmt::format(
-        R"({{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {{name: {1}.{0}}}, spec: {{group: {0}, version: {1},
-        service: {{namespace: default, name: metrics, port: {2}}}, insecureSkipTLSVerify: true, groupPriorityMinimum: 100, versionPriority: 100}}}})",
-        group, version,
-        real_ && group == std::string_view("metrics.k8s.io") ? real_->port() : server_.port())));
-  }
-  plane.kubectl({"wait", "--for=condition=Available", "--timeout=90s", "apiservice/v1beta1.metrics.k8s.io",
-                 "apiservice/v1beta2.custom.metrics.k8s.io", "apiservice/v1beta1.external.metrics.k8s.io"});
+  plane.aggregate("metrics.k8s.io", "v1beta1", real_ ? real_->port() : server_.port());
+  plane.aggregate("custom.metrics.k8s.io", "v1beta2", server_.port());
+  plane.aggregate("external.metrics.k8s.io", "v1beta1", server_.port());
   scraper_ = std::jthread([this, config = plane.config()](const std::stop_token& stop) {
     for (Client client(config); !stop.stop_requested(); sleepFor(std::chrono::seconds(1))) scrape(client);
   });

@@ -234,8 +234,6 @@ TEST_F(Commands, ConvertDropsNothingSilently) {
               HasSubstr("targetCPUUtilizationPercentage: unknown field"));
   EXPECT_THAT(refusal("v1", "  annotations: {autoscaling.alpha.kubernetes.io/metrics: '[{'}\n", ""),
               HasSubstr("in.yaml:5: metadata.annotations.autoscaling.alpha.kubernetes.io/metrics: not JSON"));
-  EXPECT_THAT(refusal("v2", "  ownerReferences: [{kind: ScaledObject, name: web}]\n", ""),
-              HasSubstr("KEDA owns this autoscaler"));
 }
 
 std::string hpaYaml(const std::string& metadata, const std::string& spec = "") {

@@ -160,7 +160,8 @@ TEST_F(Lint, FindsTwoAutoscalersOnOneTarget) {
   EXPECT_THAT(lint(kWorkload, kAutoscaler + ("  dryRun: true\n" + hpa())), IsEmpty());
   EXPECT_THAT(
       lint(kWorkload,
-           scaledObject + edited(hpa(), {{"stock}", "stock, ownerReferences: [{kind: ScaledObject}]}"}})),
+           scaledObject +
+               edited(hpa(), {{"stock}", "stock, ownerReferences: [{kind: ScaledObject, name: keda}]}"}})),
       IsEmpty());
 }
 

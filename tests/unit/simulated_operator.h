@@ -28,7 +28,7 @@ class SimulatedOperator : public ::testing::Test {
       requests.push_back(fmt::format("{} {}", nameOf(request.method), request.path));
     };
     scrape();
-    rollscale.emplace(*link, clock, Options{.mode = mode});
+    rollscale.emplace(*link, clock, Options{.mode = mode}, MemberClusters(), servers);
     clock.advance(1s);
   }
 
@@ -39,7 +39,7 @@ class SimulatedOperator : public ::testing::Test {
     link.emplace(cluster.server, clock, "rollscale");
     std::tie(link->faults, link->onArrival, link->delayOf, link->intercept) = hooks;
     meanwhile();
-    rollscale.emplace(*link, clock, Options{.mode = mode});
+    rollscale.emplace(*link, clock, Options{.mode = mode}, MemberClusters(), servers);
   }
 
   void scrape() {
@@ -69,6 +69,7 @@ class SimulatedOperator : public ::testing::Test {
   sim::VirtualClock clock{Time(std::chrono::days(20000))};
   sim::SimulatedCluster cluster{clock, [](const sim::Stored&) { return 2s; }, true};
   std::optional<sim::Link> link{std::in_place, cluster.server, clock, "rollscale"};
+  PrometheusServers servers;
   std::optional<Operator> rollscale;
   k8s::TimerGroup timers{clock};
   std::vector<std::string> requests;

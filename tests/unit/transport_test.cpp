@@ -64,6 +64,32 @@ TEST_F(Transport, SendsEachKindOfCredentialBelowThePathPrefix) {
   EXPECT_THAT(attempt(kubeconfig(R"(token: "t\r\nImpersonate-User: root")")), HasSubstr("as=/"));
 }
 
+TEST_F(Transport, ReadsARotatedPasswordAgain) {
+  const TestServer guarded(std::nullopt, [](Exchange& exchange) {
+    exchange.reply(
+        {.status = exchange.headers["authorization"] == "Basic " + k8s::encodeBase64("u:new") ? 200 : 401});
+  });
+  Client client({.server = {.tls = false, .host = "127.0.0.1", .port = std::to_string(guarded.port())},
+                 .username = "u",
+                 .password = {.file = folder.write("password", "old")}});
+  EXPECT_EQ(client.send({.path = "/"}).status, 401);
+  folder.write("password", "new");
+  EXPECT_TRUE(eventually([&] { return client.send({.path = "/"}).ok(); }, std::chrono::seconds(10)));
+}
+
+TEST_F(Transport, SendsNoKubeconfigCredentialsInTheClear) {
+  const TestServer plain(std::nullopt, [](Exchange& exchange) {
+    exchange.reply({.status = 403, .body = "auth=" + exchange.headers["authorization"] + "."});
+  });
+  EXPECT_THAT(
+      attempt(folder.write(
+          "config", fmt::format("{{current-context: a, contexts: [{{name: a, context: {{cluster: a, user: "
+                                "a}}}}], users: [{{name: a, user: {{token: t}}}}],"
+                                " clusters: [{{name: a, cluster: {{server: 'http://127.0.0.1:{}'}}}}]}}",
+                                plain.port()))),
+      HasSubstr("auth=."));
+}
+
 TEST_F(Transport, VerifiesTheAuthorityAndTheHostName) {
   EXPECT_THAT(attempt(kubeconfig("", "certificate-authority: person.crt")),
               HasSubstr("its certificate is not trusted"));

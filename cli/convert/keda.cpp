@@ -1,0 +1,247 @@
+#include "cli/convert/keda.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/url/parse.hpp>
+#include <fmt/format.h>
+
+#include "reconciler/records/autoscaler_record.h"
+#include "reconciler/records/hpa_versions.h"
+
+namespace rollscale::cli {
+namespace {
+
+using Object = k8s::Manifest::Object;
+
+std::string shellWord(const std::string& text) {
+  const bool plain = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") == std::string::npos;
+  return plain ? text : "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
+}
+
+// Without what KEDA reads or adds.
+boost::json::object metadataAfter(const k8s::Field& object, const std::string& name) {
+  boost::json::object metadata = portableMetadata(object);
+  metadata["name"] = name;
+  for (const char* section : {"labels", "annotations"}) {
+    boost::json::object kept;
+    for (const auto& [key, value] : object["metadata"][section].members()) {
+      const bool added =
+          key.starts_with("app.kubernetes.io/") &&
+          object["metadata"]["labels"]["app.kubernetes.io/managed-by"].text() == "keda-operator";
+      if (metadata.contains(section) && metadata[section].as_object().contains(key) &&
+          key.find("keda.sh/") == std::string_view::npos && !added)
+        kept[key] = value.text();
+    }
+    metadata.erase(section);
+    if (!kept.empty()) metadata[section] = std::move(kept);
+  }
+  return metadata;
+}
+
+boost::json::object targetOf(const k8s::Field& object) {
+  std::ignore = object["spec"]["scaleTargetRef"]["name"].required();
+  const autoscaling::ObjectReference target = decodeScaledObject(object).target;
+  return {{"apiVersion", target.apiVersion}, {"kind", target.kind}, {"name", target.name}};
+}
+
+k8s::Field behaviorOf(const k8s::Field& scaledObject) {
+  return scaledObject["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["behavior"];
+}
+
+bool isDisabled(const k8s::Field& behavior, std::string_view direction) {
+  return behavior[direction]["selectPolicy"].text() == "Disabled";
+}
+
+// Muting overwrites selectPolicy, so a behavior that sets one has to move to the Autoscaler.
+bool choosesPolicy(const k8s::Field& behavior) {
+  const auto isChosen = [&](std::string_view direction) {
+    const std::string policy = behavior[direction]["selectPolicy"].text();
+    return !policy.empty() && policy != "Max";
+  };
+  return (isChosen("scaleUp") || isChosen("scaleDown")) &&
+         !(isDisabled(behavior, "scaleUp") && isDisabled(behavior, "scaleDown"));
+}
+
+void addChecked(const k8s::Field& source, boost::json::object metadata, boost::json::object spec,
+                Conversion& conversion) {
+  const boost::json::value autoscaler = autoscalerWith(std::move(metadata), std::move(spec));
+  if (const auto fault = decodeAutoscaler(k8s::Field(autoscaler)).fault)
+    source["spec"].fail(std::string("would give an Autoscaler that is not valid: ") + fault->what());
+  conversion.objects.push_back(autoscaler);
+}
+
+// KEDA's metadata are all text, but people leave the quotes off.
+std::string settingIn(const k8s::Field& field) {
+  return field.json().is_double() ? fmt::format("{}", field.json().get_double()) : field.text();
+}
+
+class TriggerConverter {
+ public:
+  explicit TriggerConverter(const k8s::Field& scaledObject)
+      : ns_(scaledObject["metadata"]["namespace"].text()) {}
+
+  void add(const k8s::Field& trigger) {
+    const std::string type = trigger["type"].required().text();
+    if (type == "cpu" || type == "memory") {
+      addResource(type, trigger);
+    } else if (type == "prometheus") {
+      addQuery(trigger);
+    } else {
+      obstacle = "its " + type + " trigger needs KEDA";
+    }
+  }
+
+  boost::json::array metrics;
+  std::vector<std::string> notes;
+  std::string obstacle;
+
+ private:
+  void addResource(const std::string& name, const k8s::Field& trigger) {
+    const k8s::Field settings = trigger["metadata"];
+    const std::string type =
+        (settings["type"] ? settings["type"] : trigger["metricType"]).oneOf({"Utilization", "AverageValue"});
+    const std::string value = settingIn(settings["value"].required());
+    boost::json::object target{{"type", type}};
+    if (type == "AverageValue") {
+      target["averageValue"] = value;
+    } else if (value.size() < 10 && value.find_first_not_of("0123456789") == std::string::npos) {
+      target["averageUtilization"] = std::stoi(value);
+    } else {
+      settings["value"].fail("expected a whole percentage");
+    }
+    boost::json::object source{{"name", name}, {"target", std::move(target)}};
+    const std::string container = settings["containerName"].text();
+    if (!container.empty()) source["container"] = container;
+    metrics.push_back(
+        boost::json::object{{"type", container.empty() ? "Resource" : "ContainerResource"},
+                            {container.empty() ? "resource" : "containerResource", std::move(source)}});
+  }
+
+  void addQuery(const k8s::Field& trigger) {
+    const k8s::Field settings = trigger["metadata"];
+    const std::string address = settings["serverAddress"].required().text();
+    const auto url = boost::urls::parse_uri(address);
+    if (!url || url->host().empty()) settings["serverAddress"].fail("is not a URL");
+    const std::string server = url->host_type() == boost::urls::host_type::name
+                                   ? url->host().substr(0, url->host().find('.'))
+                                   : "main";
+    notes.push_back(
+        fmt::format("give the operator the server {{name: {}, url: \"{}://{}{}\", namespaces: [{}]}}", server,
+                    std::string_view(url->scheme()), std::string_view(url->encoded_host_and_port()),
+                    std::string_view(url->encoded_path()), ns_.empty() ? "NAMESPACE" : ns_));
+    for (const char* key :
+         {"authModes", "customHeaders", "queryParameters", "namespace", "unsafeSsl", "awsRegion"}) {
+      if (settings[key]) notes.push_back(fmt::format("the trigger's {} belongs in the server's entry", key));
+    }
+    if (trigger["authenticationRef"] || url->has_userinfo())
+      notes.emplace_back("the trigger's credentials belong in the server's entry");
+    std::string query = settings["query"].required().text();
+    if (!boost::iequals(settings["ignoreNullValues"].text(), "false")) {
+      query =
+          fmt::format("({}{}) or on() vector(0)", query, query.find('#') == std::string::npos ? "" : "\n");
+      notes.emplace_back(
+          "as in KEDA, an empty answer counts as 0; remove \"or on() vector(0)\" to keep the count instead. "
+          "NaN always keeps it");
+    }
+    const bool average =
+        !trigger["metricType"] || trigger["metricType"].oneOf({"AverageValue", "Value"}) == "AverageValue";
+    const boost::json::object target{
+        {"type", average ? "AverageValue" : "Value"},
+        {average ? "averageValue" : "value", settingIn(settings["threshold"].required())}};
+    metrics.push_back(boost::json::object{
+        {"type", "Prometheus"},
+        {"prometheus", {{"server", server}, {"query", query}, {"per", "Workload"}, {"target", target}}}});
+  }
+
+  std::string ns_;
+};
+
+}  // namespace
+
+std::string mutingCommand(std::string_view kind, const std::string& name, const std::string& ns, bool mute) {
+  const boost::json::object rule{{"selectPolicy", mute ? "Disabled" : "Max"}};
+  boost::json::object spec{{"behavior", {{"scaleUp", rule}, {"scaleDown", rule}}}};
+  if (kind == "ScaledObject")
+    spec = boost::json::object{{"advanced", boost::json::object{{"horizontalPodAutoscalerConfig", spec}}}};
+  return fmt::format("kubectl patch {} {}{} --type merge -p '{}'",
+                     kind == "ScaledObject" ? "scaledobject" : "hpa", shellWord(name),
+                     ns.empty() ? "" : " -n " + shellWord(ns),
+                     boost::json::serialize(boost::json::object{{"spec", spec}}));
+}
+
+void convertToBorrower(const Object& lender, Conversion& conversion) {
+  const k8s::Field fields = lender.fields;
+  const std::string owner = scaledObjectBehind(fields);
+  const std::string kind = owner.empty() ? lender.kind : "ScaledObject";
+  const std::string name = owner.empty() ? fields["metadata"]["name"].required().text() : owner;
+  if (fields["spec"]["idleReplicaCount"].integer() > 0) {
+    conversion.leftOut.push_back(fmt::format("{} {} is left out: its idleReplicaCount is not 0", kind, name));
+    return;
+  }
+  const boost::json::value own =
+      lender.kind == "ScaledObject" ? boost::json::value() : hpaSpecAsV2(fields, lender.apiVersion);
+  const k8s::Field behavior = own.is_null() ? behaviorOf(fields) : k8s::Field(own)["behavior"];
+  boost::json::object spec{{"scaleTargetRef", targetOf(fields)},
+                           {"metricsFrom", {{"kind", kind}, {"name", name}}}};
+  // A pause in one direction shows in KEDA's HPA as a policy, and must not outlast the pause.
+  const std::shared_ptr<const KedaSettings> inherited =
+      owner.empty() ? nullptr : decodeScaledObject(fields).keda;
+  const bool paused = inherited && (inherited->scaleInPaused || inherited->scaleOutPaused);
+  if (choosesPolicy(behavior) && !paused) spec["behavior"] = behavior.json();
+  addChecked(fields, metadataAfter(fields, name), std::move(spec), conversion);
+  conversion.notes.push_back(
+      fmt::format("keep {} {}. Its Autoscaler only observes until it is muted, in Git or with: {}", kind,
+                  name, mutingCommand(kind, name, fields["metadata"]["namespace"].text(), true)));
+  for (const k8s::Field& metric : k8s::Field(own)["metrics"].items()) {
+    if (metric["object"]["describedObject"]["kind"].text().ends_with("ScalingSchedule"))
+      conversion.notes.push_back(fmt::format(
+          "{} {}: Zalando's schedule controller adds up to 10% more pods even when it is muted", kind, name));
+  }
+}
+
+void convertWithoutKeda(const Object& scaledObject, Conversion& conversion) {
+  const k8s::Field fields = scaledObject.fields;
+  const k8s::Field spec = fields["spec"];
+  const std::string name = fields["metadata"]["name"].required().text();
+  TriggerConverter triggers(fields);
+  for (const k8s::Field& trigger : spec["triggers"].required().items()) triggers.add(trigger);
+  if (spec["triggers"].items().empty()) spec["triggers"].fail("needs at least one trigger");
+  if (spec["advanced"]["scalingModifiers"]["formula"]) triggers.obstacle = "its scalingModifiers need KEDA";
+  const AutoscalerRecord record = decodeScaledObject(fields);
+  if (record.fault) throw k8s::FieldError(*record.fault);
+  if (!record.keda->pausedBy.empty() || record.keda->scaleInPaused || record.keda->scaleOutPaused)
+    triggers.obstacle = "it is paused, and its Autoscaler would not be";
+  if (!triggers.obstacle.empty()) {
+    conversion.leftOut.push_back(
+        fmt::format("ScaledObject {} is left out: {}. Without --replace-keda, it can stay as metricsFrom",
+                    name, triggers.obstacle));
+    return;
+  }
+  const Count least = spec["minReplicaCount"].integer().value_or(0);
+  boost::json::object converted{{"scaleTargetRef", targetOf(fields)},
+                                {"minReplicas", std::max<Count>(least, 1)},
+                                {"maxReplicas", spec["maxReplicaCount"].integer().value_or(100)},
+                                {"metrics", std::move(triggers.metrics)}};
+  if (const k8s::Field behavior = behaviorOf(fields)) {
+    boost::json::value& kept = converted["behavior"] = behavior.json();
+    // It was muted for an Autoscaler, which must not be muted in turn.
+    if (isDisabled(behavior, "scaleUp") && isDisabled(behavior, "scaleDown")) {
+      for (const char* direction : {"scaleUp", "scaleDown"})
+        kept.at(direction).as_object().erase("selectPolicy");
+    }
+  }
+  if (least == 0 || spec["idleReplicaCount"])
+    triggers.notes.push_back(
+        fmt::format("it never goes to 0; the fewest pods are {}", std::max<Count>(least, 1)));
+  if (spec["fallback"])
+    triggers.notes.emplace_back("its fallback is lost; while a metric fails, the count does not fall");
+  if (spec["advanced"]["restoreToOriginalReplicaCount"].flag())
+    triggers.notes.emplace_back(
+        "remove restoreToOriginalReplicaCount before you delete it, or KEDA resets the count");
+  addChecked(fields, metadataAfter(fields, name), std::move(converted), conversion);
+  for (const std::string& note : triggers.notes)
+    conversion.notes.push_back(fmt::format("ScaledObject {}: {}", name, note));
+}
+
+}  // namespace rollscale::cli
