@@ -142,13 +142,15 @@ class Stepper {
 
   std::optional<ScaleWrite> guardAgainstResets(bool acts) {
     autoscaling::ResetGuard& resets = memory_.resets;
-    const bool byKeda = autoscaler_.metricsFrom && scales_[0].manager.starts_with("keda");
-    if (!acts || autoscaler_.hasPools() || byKeda) {
+    if (!acts || autoscaler_.hasPools()) {
       resets = {};
       return std::nullopt;
     }
     const ScaleObservation& scale = scales_[0];
-    if (scale.replicas && scale.manager == names::kFieldManager) resets.settled = scale.replicas;
+    // Once a count has been 0, the API server no longer records who writes it through /scale.
+    const bool byKeda =
+        autoscaler_.metricsFrom && (scale.manager.empty() || scale.manager.starts_with("keda"));
+    if (scale.replicas && (scale.manager == names::kFieldManager || byKeda)) resets.settled = scale.replicas;
     const std::optional<Count> needed = resets.observe(policy_, scale.replicas, now_);
     if (!scale.manager.empty() && scale.manager != names::kFieldManager) memory_.resetBy = scale.manager;
     if (memory_.resetBy.empty()) memory_.resetBy = "another writer";

@@ -10,6 +10,7 @@ namespace rollscale::testing {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 // Beside the real KEDA and HPA controller.
@@ -113,14 +114,20 @@ spec:
   EXPECT_TRUE(says("only KEDA wakes it"));
   recorder().awaitQuiet(std::chrono::seconds(16));
 
-  std::vector<std::string> writes;
+  Sizes counts;
   for (const Recorder::Entry& entry : recorder().resizesSince(start, ns)) {
     // The metric may be seen to reach 0 before KEDA's cooldown is over.
-    if (entry.isRollout && (entry.sizeBefore != 8 || entry.size != 1))
-      writes.push_back(fmt::format("{} {}", entry.manager, entry.size));
+    if (entry.isRollout && (entry.sizeBefore != 8 || entry.size != 1)) counts.push_back(entry.size);
   }
-  EXPECT_THAT(writes, ElementsAre("keda 0", "keda 1", "rollscale 5", "rollscale 2", "rollscale 4", "keda 3",
-                                  "rollscale 6", "kube-controller-manager 8", "keda 0"));
+  EXPECT_THAT(counts, ElementsAre(0, 1, 5, 2, 4, 3, 6, 8, 0));
+  std::vector<std::string> ours = eventMessages("SuccessfulRescale");
+  std::erase_if(ours, [](const std::string& each) {
+    return !each.starts_with("scaled") || each.find("8 to 1") != std::string::npos;
+  });
+  EXPECT_THAT(
+      ours, ElementsAre(HasSubstr("1 to 5"), HasSubstr("5 to 2"), HasSubstr("2 to 4"), HasSubstr("3 to 6")));
+  EXPECT_THAT(eventMessages("SuccessfulRescale"), ::testing::Contains(HasSubstr("New size: 8")).Times(1))
+      << "the HPA's only write";
   EXPECT_THAT(eventMessages("RestoredReplicas"), IsEmpty());
   EXPECT_THAT(eventMessages("ReplicasOverwritten"), IsEmpty());
 }

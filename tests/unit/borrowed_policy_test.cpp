@@ -98,6 +98,14 @@ TEST_F(Borrowing, LeavesZeroToKedaAndForgetsWhatCameBefore) {
   }
 }
 
+TEST_F(Borrowing, StillPutsBackWhatASyncHasLowered) {
+  startBorrowing();
+  ASSERT_EQ(sizeAt(100), 8);
+  cluster.patch("deployments", key, {{"spec", {{"replicas", 2}}}}, "argocd-controller");
+  clock.advance(1s);
+  EXPECT_EQ(replicasOf("deployments"), 8);
+}
+
 TEST_F(Borrowing, SaysWhyItCannotBorrow) {
   startBorrowing();
   const auto expectToSay = [&](const std::string& words) {
