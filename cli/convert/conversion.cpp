@@ -138,7 +138,8 @@ void convertAutoscaler(const Object& object, Conversion& conversion) {
   if (const auto& from = record.metricsFrom) {
     conversion.leftOut.push_back(
         fmt::format("Autoscaler {} needs no new HPA. Hand the count back with: {}", record.meta.name,
-                    mutingCommand(k8s::enumName(from->kind), from->name, *record.meta.ns, false)));
+                    policyPatchCommand(k8s::enumName(from->kind), {.ns = *record.meta.ns, .name = from->name},
+                                       record.policy.behavior.value_or(autoscaling::Behavior()))));
     return;
   }
   // Without it an HPA would scale on the rest alone, or on CPU, and lose capacity.

@@ -2,11 +2,13 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/crc.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/url/parse.hpp>
 #include <fmt/format.h>
 
-#include "reconciler/records/autoscaler_record.h"
+#include "reconciler/autoscaler/borrowed_policy.h"
+#include "reconciler/records/api_enums.h"
 #include "reconciler/records/hpa_versions.h"
 
 namespace rollscale::cli {
@@ -49,8 +51,12 @@ k8s::Field behaviorOf(const k8s::Field& scaledObject) {
   return scaledObject["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["behavior"];
 }
 
-bool isDisabled(const k8s::Field& behavior, std::string_view direction) {
-  return behavior[direction]["selectPolicy"].text() == "Disabled";
+constexpr std::string_view kAlreadyMuted =
+    "it is muted, so its earlier selectPolicy is not known; if its Autoscaler has a behavior, keep that";
+
+bool isMuted(const k8s::Field& behavior) {
+  return behavior["scaleUp"]["selectPolicy"].text() == "Disabled" &&
+         behavior["scaleDown"]["selectPolicy"].text() == "Disabled";
 }
 
 // Muting overwrites selectPolicy, so a behavior that sets one has to move to the Autoscaler.
@@ -59,8 +65,7 @@ bool choosesPolicy(const k8s::Field& behavior) {
     const std::string policy = behavior[direction]["selectPolicy"].text();
     return !policy.empty() && policy != "Max";
   };
-  return (isChosen("scaleUp") || isChosen("scaleDown")) &&
-         !(isDisabled(behavior, "scaleUp") && isDisabled(behavior, "scaleDown"));
+  return (isChosen("scaleUp") || isChosen("scaleDown")) && !isMuted(behavior);
 }
 
 void addChecked(const k8s::Field& source, boost::json::object metadata, boost::json::object spec,
@@ -123,9 +128,20 @@ class TriggerConverter {
     const std::string address = settings["serverAddress"].required().text();
     const auto url = boost::urls::parse_uri(address);
     if (!url || url->host().empty()) settings["serverAddress"].fail("is not a URL");
-    const std::string server = url->host_type() == boost::urls::host_type::name
-                                   ? url->host().substr(0, url->host().find('.'))
-                                   : "main";
+    // A query that reached another server or tenant would be answered with nothing, which may count as 0.
+    std::string identity = fmt::format("{}{}", std::string_view(url->encoded_host_and_port()),
+                                       std::string_view(url->encoded_path()));
+    for (const char* key : {"customHeaders", "queryParameters", "namespace"})
+      identity += "\n" + settings[key].text();
+    if (trigger["authenticationRef"])
+      identity += "\n" + ns_ + "/" + trigger["authenticationRef"]["name"].text();
+    boost::crc_32_type checksum;
+    checksum.process_bytes(identity.data(), identity.size());
+    const std::string server = fmt::format("{}-{:08x}",
+                                           url->host_type() == boost::urls::host_type::name
+                                               ? url->host().substr(0, url->host().find('.'))
+                                               : "prometheus",
+                                           checksum.checksum());
     notes.push_back(
         fmt::format("give the operator the server {{name: {}, url: \"{}://{}{}\", namespaces: [{}]}}", server,
                     std::string_view(url->scheme()), std::string_view(url->encoded_host_and_port()),
@@ -159,14 +175,18 @@ class TriggerConverter {
 
 }  // namespace
 
-std::string mutingCommand(std::string_view kind, const std::string& name, const std::string& ns, bool mute) {
-  const boost::json::object rule{{"selectPolicy", mute ? "Disabled" : "Max"}};
-  boost::json::object spec{{"behavior", {{"scaleUp", rule}, {"scaleDown", rule}}}};
+std::string policyPatchCommand(std::string_view kind, const k8s::Key& object,
+                               const autoscaling::Behavior& behavior) {
+  const auto ruleOf = [](const autoscaling::Rules& rules) {
+    return boost::json::object{{"selectPolicy", k8s::enumName(rules.select)}};
+  };
+  boost::json::object spec{
+      {"behavior", {{"scaleUp", ruleOf(behavior.up)}, {"scaleDown", ruleOf(behavior.down)}}}};
   if (kind == "ScaledObject")
     spec = boost::json::object{{"advanced", boost::json::object{{"horizontalPodAutoscalerConfig", spec}}}};
   return fmt::format("kubectl patch {} {}{} --type merge -p '{}'",
-                     kind == "ScaledObject" ? "scaledobject" : "hpa", shellWord(name),
-                     ns.empty() ? "" : " -n " + shellWord(ns),
+                     kind == "ScaledObject" ? "scaledobject" : "hpa", shellWord(object.name),
+                     object.ns.empty() ? "" : " -n " + shellWord(object.ns),
                      boost::json::serialize(boost::json::object{{"spec", spec}}));
 }
 
@@ -175,12 +195,16 @@ void convertToBorrower(const Object& lender, Conversion& conversion) {
   const std::string owner = scaledObjectBehind(fields);
   const std::string kind = owner.empty() ? lender.kind : "ScaledObject";
   const std::string name = owner.empty() ? fields["metadata"]["name"].required().text() : owner;
-  if (fields["spec"]["idleReplicaCount"].integer() > 0) {
-    conversion.leftOut.push_back(fmt::format("{} {} is left out: its idleReplicaCount is not 0", kind, name));
-    return;
-  }
   const boost::json::value own =
       lender.kind == "ScaledObject" ? boost::json::value() : hpaSpecAsV2(fields, lender.apiVersion);
+  const boost::json::value upgraded{{"metadata", fields["metadata"].json()}, {"spec", own}};
+  const AutoscalerRecord record =
+      own.is_null() ? decodeScaledObject(fields) : decodeHpa(k8s::Field(upgraded));
+  if (const std::string problem = whyItCannotLend(record, workloadOf(record, record.pools[0]));
+      !problem.empty()) {
+    conversion.leftOut.push_back(fmt::format("{} {} is left out: {}", kind, name, problem));
+    return;
+  }
   const k8s::Field behavior = own.is_null() ? behaviorOf(fields) : k8s::Field(own)["behavior"];
   boost::json::object spec{{"scaleTargetRef", targetOf(fields)},
                            {"metricsFrom", {{"kind", kind}, {"name", name}}}};
@@ -190,9 +214,11 @@ void convertToBorrower(const Object& lender, Conversion& conversion) {
   const bool paused = inherited && (inherited->scaleInPaused || inherited->scaleOutPaused);
   if (choosesPolicy(behavior) && !paused) spec["behavior"] = behavior.json();
   addChecked(fields, metadataAfter(fields, name), std::move(spec), conversion);
-  conversion.notes.push_back(
-      fmt::format("keep {} {}. Its Autoscaler only observes until it is muted, in Git or with: {}", kind,
-                  name, mutingCommand(kind, name, fields["metadata"]["namespace"].text(), true)));
+  const autoscaling::Rules disabled{.select = autoscaling::Rules::Select::Disabled};
+  conversion.notes.push_back(fmt::format(
+      "keep {} {}. Its Autoscaler only observes until it is muted, in Git or with: {}", kind, name,
+      policyPatchCommand(kind, {.ns = *record.meta.ns, .name = name}, {.up = disabled, .down = disabled})));
+  if (isMuted(behavior)) conversion.notes.push_back(fmt::format("{} {}: {}", kind, name, kAlreadyMuted));
   for (const k8s::Field& metric : k8s::Field(own)["metrics"].items()) {
     if (metric["object"]["describedObject"]["kind"].text().ends_with("ScalingSchedule"))
       conversion.notes.push_back(fmt::format(
@@ -226,11 +252,15 @@ void convertWithoutKeda(const Object& scaledObject, Conversion& conversion) {
   if (const k8s::Field behavior = behaviorOf(fields)) {
     boost::json::value& kept = converted["behavior"] = behavior.json();
     // It was muted for an Autoscaler, which must not be muted in turn.
-    if (isDisabled(behavior, "scaleUp") && isDisabled(behavior, "scaleDown")) {
+    if (isMuted(behavior)) {
+      triggers.notes.emplace_back(kAlreadyMuted);
       for (const char* direction : {"scaleUp", "scaleDown"})
         kept.at(direction).as_object().erase("selectPolicy");
     }
   }
+  triggers.notes.emplace_back(record.keda->muted
+                                  ? "once this is applied, nothing scales until the ScaledObject is deleted"
+                                  : "its Autoscaler only observes until the ScaledObject is deleted");
   if (least == 0 || spec["idleReplicaCount"])
     triggers.notes.push_back(
         fmt::format("it never goes to 0; the fewest pods are {}", std::max<Count>(least, 1)));

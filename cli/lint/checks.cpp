@@ -38,11 +38,18 @@ bool hasPodTemplate(const Declared& object) {
   return root.find_pointer("/spec/template", ignored) || root.find_pointer("/spec/workloadRef", ignored);
 }
 
+// KEDA can adopt an HPA by its name.
+bool isHpaOf(const Declared& hpa, const Declared& scaledObject) {
+  if (hpa.kind != "HorizontalPodAutoscaler" || scaledObject.kind != "ScaledObject") return false;
+  const std::shared_ptr<const KedaSettings> keda = decodeScaledObject(scaledObject.fields).keda;
+  return keda && keda->hpaName == hpa.name.name;
+}
+
 class Linter {
  public:
   Linter(const Inventory& inventory, Findings& findings) : inventory_(inventory), findings_(findings) {}
 
-  void check(const Declared& autoscaler, const AutoscalerRecord& record) {
+  void check(const Declared& autoscaler, AutoscalerRecord record) {
     checkMetrics(autoscaler, record.policy, findings_);
     const k8s::Field spec = autoscaler.fields["spec"];
     for (std::size_t pool = 0; pool < record.pools.size(); ++pool) {
@@ -51,7 +58,7 @@ class Linter {
       name.ns = autoscaler.name.ns;
       if (name.cluster.empty()) name.cluster = autoscaler.name.cluster;
       const Declared* workload = inventory_.find(name, autoscaler);
-      if (record.metricsFrom) checkLender(name, autoscaler, *record.metricsFrom);
+      if (record.metricsFrom) checkLender(name, autoscaler, record);
       if (!record.dryRun && !record.metricsFrom && scaledObjectBehind(autoscaler.fields).empty())
         claim(name, workload, autoscaler, at);
       // Of KEDA's own objects, only the claim is our business.
@@ -69,7 +76,8 @@ class Linter {
     if (name.ns.empty() && workload) name.ns = workload->name.ns;
     const Declared& first = *claims_.try_emplace(name, &autoscaler).first->second;
     // The same one in two files is applied once.
-    if (first.title() == autoscaler.title()) return;
+    if (first.title() == autoscaler.title() || isHpaOf(first, autoscaler) || isHpaOf(autoscaler, first))
+      return;
     findings_.mistake(
         autoscaler, at,
         fmt::format("{} and {} both scale {} {}", first.title(), autoscaler.title(), name.kind, name.name),
@@ -78,8 +86,9 @@ class Linter {
             : "keep one, with the metrics of both");
   }
 
-  void checkLender(const WorkloadName& target, const Declared& autoscaler,
-                   const AutoscalerRecord::MetricsFrom& from) {
+  // It also lends the record an HPA's metrics, so that they are checked as the Autoscaler reads them.
+  void checkLender(const WorkloadName& target, const Declared& autoscaler, AutoscalerRecord& record) {
+    const AutoscalerRecord::MetricsFrom& from = *record.metricsFrom;
     const k8s::Field at = autoscaler.fields["spec"]["metricsFrom"];
     WorkloadName name = autoscaler.name;
     name.group =
@@ -95,14 +104,13 @@ class Linter {
       return;
     }
     findings_.decodes(*lender, [&] {
-      const AutoscalerRecord record = decodeAnyAutoscaler(*lender).value();
-      if (const WorkloadName theirs = workloadOf(record, record.pools[0]);
-          !theirs.isOfKind(target) || theirs.name != target.name) {
+      const AutoscalerRecord lent = decodeAnyAutoscaler(*lender).value();
+      record.policy.metrics = lent.policy.metrics;
+      if (const std::string problem = whyItCannotLend(lent, target); !problem.empty())
         findings_.mistake(autoscaler, at,
-                          fmt::format("{} scales {} {}, and {} another workload", lender->title(),
-                                      theirs.kind, theirs.name, autoscaler.title()),
-                          "give both the same scaleTargetRef");
-      }
+                          fmt::format("{} cannot take its metrics from {}: {}", autoscaler.title(),
+                                      lender->title(), problem),
+                          "correct that, or remove the Autoscaler");
     });
   }
 
@@ -153,7 +161,7 @@ class Linter {
                         "remove replicas, or have your GitOps tool ignore it");
     }
     const Declared* holder = record.targetsRollout() ? checkRollout(workload, autoscaler, record) : &workload;
-    if (holder)
+    if (holder && (record.kind == Kind::Autoscaler || !isMuted(record.policy)))
       findings_.decodes(*holder,
                         [&] { checkMetricsOn(*holder, autoscaler, record.policy, inventory_, findings_); });
   }

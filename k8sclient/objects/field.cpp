@@ -129,7 +129,7 @@ std::optional<Duration> Field::duration() const {
   const std::string written = isText() || value_->is_int64() ? text() : "";
   const bool seconds = written.find_first_not_of("0123456789") == std::string::npos;
   const std::optional<Duration> duration = parseDuration(seconds ? written + "s" : written);
-  if (!duration) expected("a duration such as 30s, 5m, 1h30m or 7d");
+  if (!duration) expected("a duration such as 30s, 5m or 1h30m");
   return duration;
 }
 

@@ -10,8 +10,8 @@ using Select = autoscaling::Rules::Select;
 
 void borrow(const autoscaling::Policy& hpa, const KedaSettings& keda, autoscaling::Policy& policy) {
   policy.metrics = hpa.metrics;
-  // A muted HPA still enforces its bounds, so ours can only be narrower. 0 is KEDA's to write.
-  const Count least = std::max<Count>(hpa.minReplicas, 1);
+  // A muted HPA still enforces its bounds, so ours can only be narrower.
+  const Count least = hpa.minReplicas;
   policy.minReplicas = keda.scaleOutPaused ? least : std::clamp(policy.minReplicas, least, hpa.maxReplicas);
   policy.maxReplicas = keda.scaleInPaused
                            ? hpa.maxReplicas
@@ -32,37 +32,41 @@ void borrow(const autoscaling::Policy& hpa, const KedaSettings& keda, autoscalin
 std::string lookUp(Cluster& home, AutoscalerRecord& autoscaler, MetricsFrom& from) {
   if (const Readiness caches = home.watchOtherAutoscalers(); !caches.synced)
     return caches.problem.empty() ? "it has not been read yet" : caches.problem;
-  KedaSettings keda{.hpaName = from.name};
-  if (from.kind == AutoscalerRecord::Kind::ScaledObject) {
-    const auto scaledObject = home.scaledObjects.store.find(*autoscaler.meta.ns, from.name);
-    if (!scaledObject) return "it does not exist";
-    if (scaledObject->fault) return scaledObject->fault->what();
-    keda = *scaledObject->keda;
-  }
+  const WorkloadName target = workloadOf(autoscaler, autoscaler.pools[0]);
+  const auto lender = (from.kind == AutoscalerRecord::Kind::ScaledObject ? home.scaledObjects : home.hpas)
+                          .store.find(target.ns, from.name);
+  if (!lender) return "it does not exist";
+  if (std::string problem = whyItCannotLend(*lender, target); !problem.empty()) return problem;
+  const KedaSettings keda = lender->keda ? *lender->keda : KedaSettings{.hpaName = from.name, .muted = true};
   from.hpaName = keda.hpaName;
   if (!keda.pausedBy.empty()) {
     from.state = MetricsFrom::State::Paused;
     return "it is paused by the annotation " + keda.pausedBy;
   }
-  if (keda.idleReplicas != 0)
-    return "its idleReplicaCount is not 0, so KEDA and rollscale would undo each other";
-  const auto hpa = home.hpas.store.find(*autoscaler.meta.ns, keda.hpaName);
-  if (!hpa)
-    return keda.hpaName == from.name ? "it does not exist" : "its HPA, " + keda.hpaName + ", does not exist";
-  if (hpa->fault) return hpa->fault->what();
-  const WorkloadName ours = workloadOf(autoscaler, autoscaler.pools[0]);
-  if (const WorkloadName theirs = workloadOf(*hpa, hpa->pools[0]);
-      !theirs.isOfKind(ours) || theirs.name != ours.name)
-    return fmt::format("it scales {} {}, which is not this scaleTargetRef", theirs.kind, theirs.name);
+  const auto hpa = home.hpas.store.find(target.ns, keda.hpaName);
+  if (!hpa) return "its HPA, " + keda.hpaName + ", does not exist";
+  if (std::string problem = whyItCannotLend(*hpa, target); !problem.empty()) return problem;
 
   borrow(hpa->policy, keda, autoscaler.policy);
-  from.state = isMuted(hpa->policy) ? MetricsFrom::State::Muted : MetricsFrom::State::NotMuted;
+  from.state = keda.muted && isMuted(hpa->policy) ? MetricsFrom::State::Muted : MetricsFrom::State::NotMuted;
   if (hpa->status.desiredReplicas > 0) from.hpaAnswer = hpa->status.desiredReplicas;
   return "it still scales the workload, so this only observes; to hand over, set its selectPolicy to "
          "Disabled in both directions";
 }
 
 }  // namespace
+
+std::string whyItCannotLend(const AutoscalerRecord& lender, const WorkloadName& target) {
+  if (lender.fault) return lender.fault->what();
+  if (const WorkloadName theirs = workloadOf(lender, lender.pools[0]);
+      !theirs.isOfKind(target) || theirs.name != target.name)
+    return fmt::format("it scales {} {}, which is not this scaleTargetRef", theirs.kind, theirs.name);
+  if (lender.keda && lender.keda->idleReplicas != 0)
+    return "its idleReplicaCount is not 0, so KEDA and rollscale would undo each other";
+  return lender.policy.minReplicas == 0
+             ? "its minReplicas is 0, and once it is muted nothing would wake the workload"
+             : "";
+}
 
 bool isMuted(const autoscaling::Policy& hpa) {
   return hpa.behavior && hpa.behavior->up.select == Select::Disabled &&

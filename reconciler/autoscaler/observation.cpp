@@ -65,9 +65,19 @@ pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, con
           .simulatedCpu = autoscaler.simulatedCpu.empty() ? std::nullopt : autoscaler.simulatedCpu[pool]};
 }
 
+// Pools in several clusters can have pods of the same form of name. One that has gone is given to the first.
+bool isFormerPodOf(const Target& target, const std::vector<Target>& all, std::string_view hash,
+                   const std::string& pod) {
+  return hasRevision(target, hash) && std::ranges::none_of(all, [&](const Target& other) {
+           return &other != &target && other.site && other.name.name == target.name.name &&
+                  (other.site->cluster.pods.store.find(other.name.ns, pod) ||
+                   (&other < &target && hasRevision(other, hash)));
+         });
+}
+
 void addSamples(Fleet& fleet, const AutoscalerRecord& autoscaler, const Target& target,
-                std::span<const AnswerPointer> answers, PodClaims* claims, autoscaling::Workload& workload,
-                std::vector<SeriesUse>& series) {
+                const std::vector<Target>& targets, std::span<const AnswerPointer> answers, PodClaims* claims,
+                autoscaling::Workload& workload, std::vector<SeriesUse>& series) {
   const std::vector<const PodRecord*> pods = podsOf(target, autoscaler);
   workload.pods.reserve(pods.size());
   for (const PodRecord* pod : pods) workload.pods.push_back(pod->model(target.revisionLabel()));
@@ -85,7 +95,10 @@ void addSamples(Fleet& fleet, const AutoscalerRecord& autoscaler, const Target& 
     } else if (metric.query) {
       SeriesUse& use = series.emplace_back(SeriesUse{.metric = index, .answer = answers[index]});
       workload.readings.push_back(readSeries(
-          metric, source, target.key(), [&](std::string_view hash) { return hasRevision(target, hash); },
+          metric, source, target.key(),
+          [&](std::string_view hash, const std::string& key) {
+            return isFormerPodOf(target, targets, hash, key);
+          },
           workload.pods, use));
     } else {
       workload.readings.push_back(readAnswer(*answers[index], metric, source, autoscaler.policy,
@@ -116,8 +129,9 @@ Observation observe(Fleet& fleet, const AutoscalerRecord& autoscaler, const std:
     }
     pools::Member& member = observation.members.emplace_back(memberOf(autoscaler, pool, target));
     if (observation.hasMetrics)
-      addSamples(fleet, autoscaler, target, std::span(evidence.answers).subspan(pool * metrics, metrics),
-                 claims, member.workload, observation.series);
+      addSamples(fleet, autoscaler, target, targets,
+                 std::span(evidence.answers).subspan(pool * metrics, metrics), claims, member.workload,
+                 observation.series);
   }
   return observation;
 }

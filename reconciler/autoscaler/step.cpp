@@ -40,7 +40,10 @@ class Stepper {
     const bool acts = reasoning_.ownership.mode == Ownership::Mode::Act && !observation.dryRun;
     catchUp(acts);
     // KEDA has put it to sleep, and what it needed before says nothing of when it wakes.
-    if (autoscaler_.metricsFrom && members_[0].workload.replicas == 0) calculation_.history = {};
+    if (autoscaler_.metricsFrom && members_[0].workload.replicas == 0) {
+      calculation_.history = {};
+      calculation_.pools[0].workload = {};
+    }
     if (const auto write = guardAgainstResets(acts)) return RestoreScale{*write};
     if (!observation.hasMetrics) return {};
 
@@ -142,14 +145,17 @@ class Stepper {
 
   std::optional<ScaleWrite> guardAgainstResets(bool acts) {
     autoscaling::ResetGuard& resets = memory_.resets;
-    if (!acts || autoscaler_.hasPools()) {
+    const auto& from = autoscaler_.metricsFrom;
+    const bool mayGrow =
+        !from || !policy_.behavior || policy_.behavior->up.select != autoscaling::Rules::Select::Disabled;
+    if (!acts || autoscaler_.hasPools() || !mayGrow) {
       resets = {};
       return std::nullopt;
     }
     const ScaleObservation& scale = scales_[0];
     // Once a count has been 0, the API server no longer records who writes it through /scale.
-    const bool byKeda =
-        autoscaler_.metricsFrom && (scale.manager.empty() || scale.manager.starts_with("keda"));
+    const bool byKeda = from && from->kind == AutoscalerRecord::Kind::ScaledObject &&
+                        (scale.manager.empty() || scale.manager.starts_with("keda"));
     if (scale.replicas && (scale.manager == names::kFieldManager || byKeda)) resets.settled = scale.replicas;
     const std::optional<Count> needed = resets.observe(policy_, scale.replicas, now_);
     if (!scale.manager.empty() && scale.manager != names::kFieldManager) memory_.resetBy = scale.manager;

@@ -156,7 +156,11 @@ std::vector<Target> findTargets(Fleet& fleet, const AutoscalerRecord& autoscaler
       readScalable(target);
     }
     // Owners hardly change, so a watch that is merely interrupted does no harm.
-    if (target.isDeployment() && autoscaler.selectsByOwner) {
+    const auto showsFormerPods = [](const autoscaling::Metric& metric) {
+      return metric.query && metric.isPerPod();
+    };
+    if (target.isDeployment() &&
+        (autoscaler.selectsByOwner || std::ranges::any_of(autoscaler.policy.metrics, showsFormerPods))) {
       if (const Readiness owners = target.site->cluster.watchOtherReplicaSets(); !owners.synced)
         admit(owners, target);
     }

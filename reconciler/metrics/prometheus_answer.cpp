@@ -88,7 +88,7 @@ std::optional<std::string_view> revisionInName(std::string_view pod, std::string
 
 class SeriesMatcher {
  public:
-  SeriesMatcher(const k8s::Key& workload, const IsOwnRevision& isOwn, SeriesUse& use,
+  SeriesMatcher(const k8s::Key& workload, const IsOwnSeries& isOwn, SeriesUse& use,
                 autoscaling::Reading& reading)
       : workload_(workload), isOwn_(isOwn), series_(use.answer->series), use_(use), reading_(reading) {}
 
@@ -156,13 +156,13 @@ class SeriesMatcher {
                  : std::nullopt;
   }
   void noteDeparted(std::string_view revision, const Series& series) {
-    if (!isOwn_(revision)) return;
+    if (!isOwn_(revision, series.key)) return;
     if (const auto value = take(series))
       reading_.departed.push_back({.revision = std::string(revision), .value = *value});
   }
 
   const k8s::Key& workload_;
-  const IsOwnRevision& isOwn_;
+  const IsOwnSeries& isOwn_;
   const std::vector<Series>& series_;
   SeriesUse& use_;
   autoscaling::Reading& reading_;
@@ -189,7 +189,7 @@ MetricAnswer decodeQueryAnswer(const k8s::Response& response, Scope scope, Time 
 }
 
 autoscaling::Reading readSeries(const autoscaling::Metric& metric, const autoscaling::SourceTraits& source,
-                                const k8s::Key& workload, const IsOwnRevision& isOwn,
+                                const k8s::Key& workload, const IsOwnSeries& isOwn,
                                 const std::vector<autoscaling::Pod>& pods, SeriesUse& use) {
   autoscaling::Reading reading{.failure = use.answer->failure, .source = source, .total = use.answer->total};
   if (!reading.failure.empty()) return reading;

@@ -16,13 +16,14 @@ struct SeriesUse {
   std::vector<std::size_t> used;
 };
 
-// Whether the workload has a ReplicaSet with this hash, whose former pods may still show.
-using IsOwnRevision = std::function<bool(std::string_view)>;
+// Whether a series that is of none of its present pods is the workload's own, by its revision's hash and its
+// key.
+using IsOwnSeries = std::function<bool(std::string_view revision, const std::string& key)>;
 
 // One workload's part of `use.answer`. A revision's figure is given to its serving pods, in shares if it adds
 // up.
 autoscaling::Reading readSeries(const autoscaling::Metric& metric, const autoscaling::SourceTraits& source,
-                                const k8s::Key& workload, const IsOwnRevision& isOwn,
+                                const k8s::Key& workload, const IsOwnSeries& isOwn,
                                 const std::vector<autoscaling::Pod>& pods, SeriesUse& use);
 
 // Why a value cannot be scaled on, or empty.

@@ -127,15 +127,17 @@ KedaSettings decodeKedaSettings(const k8s::Field& object) {
     constexpr std::array<std::string_view, 6> kFalse{"0", "f", "F", "false", "False", "FALSE"};
     return annotations[key] && std::ranges::count(kFalse, annotations[key].text()) == 0;
   };
+  const k8s::Field config = object["spec"]["advanced"]["horizontalPodAutoscalerConfig"];
   KedaSettings settings{.hpaName = object["status"]["hpaName"].text(),
+                        .muted = config["behavior"]["scaleUp"]["selectPolicy"].text() == "Disabled" &&
+                                 config["behavior"]["scaleDown"]["selectPolicy"].text() == "Disabled",
                         .scaleInPaused = isSet("autoscaling.keda.sh/paused-scale-in"),
                         .scaleOutPaused = isSet("autoscaling.keda.sh/paused-scale-out"),
                         .idleReplicas = object["spec"]["idleReplicaCount"].integer().value_or(0)};
   if (constexpr const char* kKey = "autoscaling.keda.sh/paused"; isSet(kKey)) settings.pausedBy = kKey;
   if (constexpr const char* kKey = "autoscaling.keda.sh/paused-replicas"; annotations[kKey])
     settings.pausedBy = kKey;
-  if (settings.hpaName.empty())
-    settings.hpaName = object["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"].text();
+  if (settings.hpaName.empty()) settings.hpaName = config["name"].text();
   if (settings.hpaName.empty()) settings.hpaName = "keda-hpa-" + object["metadata"]["name"].text();
   return settings;
 }

@@ -43,6 +43,7 @@ struct StoredStatus {
 struct KedaSettings {
   std::string hpaName;
   std::string pausedBy;  // the annotation that stops it altogether
+  bool muted = false;    // by its own spec. A pause in one direction also shows in its HPA.
   bool scaleInPaused = false;
   bool scaleOutPaused = false;
   Count idleReplicas = 0;

@@ -226,6 +226,11 @@ autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
     if (const k8s::Field per = metric["prometheus"]["per"];
         per.text() == "Revision" && !spec["pools"].items().empty())
       per.fail("cannot tell pools apart; use Pod or Workload");
+    if (const k8s::Field per = metric["prometheus"]["per"];
+        per.text() == "Pod" && spec["scaleTargetRef"]["kind"].text() == "StatefulSet" &&
+        std::ranges::any_of(spec["pools"].items(),
+                            [](const k8s::Field& pool) { return static_cast<bool>(pool["cluster"]); }))
+      per.fail("cannot tell a StatefulSet's pods in several clusters apart; use Workload");
   }
   autoscaling::Policy policy = decodeCommonPolicy(spec, 1);
   if (spec["calculation"]) {

@@ -98,9 +98,10 @@ class Player {
   }
 
   void addSite(const std::string& name) {
-    sites_.try_emplace(name, clock_, [this](const Stored& owner) {
+    const auto [site, added] = sites_.try_emplace(name, clock_, [this](const Stored& owner) {
       return scenario_.costs.at(revisionNameOf(owner)).startUp;
     });
+    if (added) site->second.cluster.pods.numberPodsFrom((sites_.size() - 1) * 1'000'000'000);
   }
 
   void create(const Placement& placement, const std::string& kind, const std::string& name, bool asTemplate) {

@@ -32,6 +32,8 @@ ValueFormat<Duration> spanFormat() {
            {"minimum", 0}},
           [](const Field& field) {
             const std::optional<Duration> span = field.isText() ? parseSpan(field.text()) : std::nullopt;
+            if (field.isText() && !span && field.text().find_first_not_of("0123456789") != std::string::npos)
+              field.fail("expected a duration such as 30s, 1h30m or 7d, found \"" + field.text() + '"');
             const Duration duration = span ? *span : field.duration().value_or(Duration{});
             if (duration > kLongestScenario) field.fail("is longer than the limit of 366 days");
             return duration;

@@ -35,6 +35,8 @@ class PodController {
 
   // Without `publishPods` there are no Pod objects, which is faster when nothing autoscales.
   PodController(ObjectStore& store, k8s::Clock& clock, StartUp startUp, bool publishPods);
+  // So that pods of two clusters have different names, as they would.
+  void numberPodsFrom(std::uint64_t serial) { serial_ = serial; }
 
   [[nodiscard]] const std::map<Name, PodSet>& sets() const { return sets_; }
   // Up to `count` of a ReplicaSet's ready pods die, and are replaced.

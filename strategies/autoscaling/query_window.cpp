@@ -54,9 +54,13 @@ PartRange partsSince(Time start, const std::string& hash, const TrafficHistory& 
   return range;
 }
 
-double countBehind(const Period& period) {
+double countBehind(const Period& period, const Workload& workload) {
   double busiest = 0;
-  for (const Route& route : period.routes) busiest = std::max(busiest, partIn(period, route.hash).perPod);
+  for (const Route& route : period.routes) {
+    const auto revision = std::ranges::find(workload.revisions, route.hash, &Revision::hash);
+    const Revision known = revision == workload.revisions.end() ? Revision() : *revision;
+    if (!known.pinned) busiest = std::max(busiest, partIn(period, route.hash).perPod / known.crowding);
+  }
   return busiest > 0 ? 1 / busiest : 0;
 }
 
@@ -120,7 +124,7 @@ Turnover turnoverIn(const Query& query, const Workload& workload, const TrafficH
       .weightsMoved = traffic.isSettling(start)};
   for (const Period& period : traffic.periods) {
     if (period.podsUntil <= start) continue;
-    turnover.present = countBehind(period);
+    turnover.present = countBehind(period, workload);
     // While no pod served, none was measured.
     if (turnover.present > 0) turnover.fewest = std::min(turnover.fewest, turnover.present);
     turnover.most = std::max(turnover.most, turnover.present);

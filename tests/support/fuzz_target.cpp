@@ -64,7 +64,8 @@ void parseAsQueryAndAnswer(std::string_view bytes) {
                                         .ready = autoscaling::PodState::Ready::True};
     readSeries(
         {.type = autoscaling::TargetType::AverageValue}, {.scope = scope}, {.ns = "shop", .name = "web"},
-        [](std::string_view) { return true; }, {{.name = "web-a-b", .revision = "a", .state = serving}}, use);
+        [](std::string_view, const std::string&) { return true; },
+        {{.name = "web-a-b", .revision = "a", .state = serving}}, use);
   }
 }
 

@@ -1,3 +1,7 @@
+#include <set>
+
+#include <boost/algorithm/string/replace.hpp>
+
 #include "tests/support/process.h"
 #include "tests/unit/simulated_operator.h"
 
@@ -21,7 +25,8 @@ class Borrowing : public SimulatedOperator {
     create(deploymentObject(key, 4));
     create(
         yaml("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {namespace: shop, name: web}, "
-             "spec: {scaleTargetRef: {name: web}, advanced: {horizontalPodAutoscalerConfig: {name: web}}}}"));
+             "spec: {scaleTargetRef: {name: web}, advanced: {horizontalPodAutoscalerConfig: {name: web, " +
+             std::string(kMuted) + "}}}}"));
     create(autoscalerObject(
         "HorizontalPodAutoscaler", key, "Deployment",
         fmt::format("minReplicas: 2, maxReplicas: 8, {}, {}", utilizationYaml("cpu", 50), kMuted)));
@@ -60,6 +65,15 @@ TEST_F(Borrowing, ObservesUntilBothDirectionsAreMuted) {
   EXPECT_EQ(sizeAt(100), 4);
   EXPECT_THAT(conditions(), HasSubstr("NotMuted"));
   EXPECT_EQ(read("autoscalers", "/status/desiredReplicas"), "8");
+}
+
+TEST_F(Borrowing, APauseThatCompletesTheMutingIsNoHandOver) {
+  startBorrowing();
+  cluster.patch("scaledobjects", key,
+                yaml("spec: {advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleUp: null}}}}"));
+  annotate("paused-scale-out", "'true'");
+  EXPECT_EQ(sizeAt(1), 4);
+  EXPECT_THAT(conditions(), HasSubstr("NotMuted"));
 }
 
 TEST_F(Borrowing, ObeysEachPauseInItsDirection) {
@@ -104,6 +118,10 @@ TEST_F(Borrowing, StillPutsBackWhatASyncHasLowered) {
   cluster.patch("deployments", key, {{"spec", {{"replicas", 2}}}}, "argocd-controller");
   clock.advance(1s);
   EXPECT_EQ(replicasOf("deployments"), 8);
+  annotate("paused-scale-out", "'true'");
+  clock.advance(11min);
+  cluster.patch("deployments", key, {{"spec", {{"replicas", 2}}}}, "argocd-controller");
+  EXPECT_EQ(sizeAt(100), 2);
 }
 
 TEST_F(Borrowing, SaysWhyItCannotBorrow) {
@@ -172,6 +190,31 @@ TEST_F(ConvertingKeda, APolicyThatMutingWouldOverwriteMovesToTheAutoscaler) {
       "{type: kafka}",
       "advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {selectPolicy: Disabled}}}}, ");
   EXPECT_EQ(at(yaml(convert(input).out), "/spec/behavior/scaleDown/selectPolicy"), "Disabled");
+  EXPECT_THAT(convert(convert(input).out, {"--to=hpa"}).err,
+              HasSubstr(R"("scaleUp":{"selectPolicy":"Max"},"scaleDown":{"selectPolicy":"Disabled"})"));
+}
+
+TEST_F(ConvertingKeda, EachServerAndTenantGetsANameOfItsOwn) {
+  std::set<std::string> names;
+  for (const char* settings : {"serverAddress: 'http://prom.a'", "serverAddress: 'http://prom.b'",
+                               "serverAddress: 'http://prom.a', customHeaders: 'X-Scope-OrgID=b'"}) {
+    const Result result =
+        convert(scaledObject(fmt::format("{{type: prometheus, metadata: {{{}, query: a, threshold: '1'}}}}",
+                                         settings)),
+                {"--replace-keda"});
+    names.insert(at(yaml(result.out), "/spec/metrics/0/prometheus/server"));
+  }
+  EXPECT_EQ(names.size(), 3);
+}
+
+TEST_F(ConvertingKeda, AnHpaThatScalesToZeroCannotLend) {
+  const Result result = convert(
+      "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {minReplicas: "
+      "0, maxReplicas: 3, "
+      "scaleTargetRef: {kind: A, name: a}, metrics: [{type: External, external: {metric: {name: a}, target: "
+      "{type: Value, value: 1}}}]}}",
+      {"--metrics-from"});
+  EXPECT_THAT(result.err, HasSubstr("nothing would wake the workload"));
 }
 
 TEST_F(ConvertingKeda, ReplacesTheTriggersThatNeedNoKeda) {
@@ -180,8 +223,10 @@ TEST_F(ConvertingKeda, ReplacesTheTriggersThatNeedNoKeda) {
       {type: memory, metadata: {type: AverageValue, value: 1Gi, containerName: app}},
       {type: prometheus, metadata: {serverAddress: "http://u:hunter2@prom.monitoring:9090", query: "sum(a)", threshold: 2.5}})yaml"),
               {"--replace-keda"});
+  const std::string server = at(yaml(result.out), "/spec/metrics/2/prometheus/server");
+  EXPECT_THAT(result.err, HasSubstr("{name: " + server));
   EXPECT_EQ(
-      yaml(result.out).at("spec"),
+      yaml(boost::replace_first_copy(result.out, server, "prom")).at("spec"),
       yaml(
           R"yaml({scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 1, maxReplicas: 100, metrics: [
       {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 60}}},

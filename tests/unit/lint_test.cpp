@@ -165,6 +165,27 @@ TEST_F(Lint, FindsTwoAutoscalersOnOneTarget) {
       IsEmpty());
 }
 
+TEST_F(Lint, AcceptsAnHpaThatKedaAdoptsOrThatLendsItsMetrics) {
+  EXPECT_THAT(lint(kWorkload, hpa() + "---\n{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: "
+                                      "{name: keda}, spec: {scaleTargetRef: {name: web}, "
+                                      "advanced: {horizontalPodAutoscalerConfig: {name: stock}}}}"),
+              IsEmpty());
+  const std::string muted = edited(
+      hpa(),
+      {{"v1", "v2"},
+       {"maxReplicas",
+        "behavior: {scaleUp: {selectPolicy: Disabled}, scaleDown: {selectPolicy: Disabled}}, maxReplicas"}});
+  const std::string borrower =
+      edited(hpa(), {{"autoscaling/v1", "rollscale.dev/v1alpha1"},
+                     {"HorizontalPodAutoscaler", "Autoscaler"},
+                     {"maxReplicas: 3", "metricsFrom: {kind: HorizontalPodAutoscaler, name: stock}"}});
+  const std::string workload = edited(kWorkload, {{"cpu: 2", "memory: 2"}});
+  EXPECT_THAT(lint(workload, muted + borrower), ElementsAre("workload:10 error"));
+  EXPECT_THAT(
+      lint(workload, muted + edited(borrower, {{"metricsFrom", "excludeContainers: [logs], metricsFrom"}})),
+      IsEmpty());
+}
+
 TEST_F(Lint, FollowsAWorkloadRefAndWarnsOfReplicasAndRoutedCanaries) {
   const std::string rollout = R"(apiVersion: argoproj.io/v1alpha1
 kind: Rollout

@@ -229,6 +229,24 @@ TEST(QueryWindow, KeepsTheCountWhileTrafficMoves) {
   }
 }
 
+TEST(QueryWindow, APinnedCanaryDoesNotStopALatencyFromAddingPods) {
+  Scene scene = sceneOf("Workload", kLatency, 1000);
+  scene.strategy = canaryYaml(kRouted, {20}, 60, "{setCanaryScale: {replicas: 1}}, ");
+  scene.deployAt = "1m";
+  const sim::Outcome outcome = playOurs(scene);
+  EXPECT_GE(outcome.frames.back().replicas, 16) << story(outcome);
+}
+
+TEST(QueryWindow, CountsEachPodOnceAcrossClustersAndWhateverSelectsThem) {
+  for (const char* more : {"pools: [{name: a}, {name: b, cluster: east}], ", "podSelection: Labels, "}) {
+    Scene scene = sceneOf("Pod", kAverage, 290);
+    scene.policy = more + scene.policy;
+    if (scene.policy.starts_with("pools")) scene.replicas = 5;
+    const sim::Outcome outcome = playOurs(scene);
+    EXPECT_THAT(rangeOfCounts(outcome), ::testing::Pair(6, 10)) << more << story(outcome);
+  }
+}
+
 TEST(QueryWindow, KeepsABrokenCanaryOnTrial) {
   Scene scene = sceneOf("Pod", "type: AverageValue, averageValue: 50m", 500);
   scene.policy.replace(scene.policy.find("a[5m]"), 5, "cpu[1m]");
