@@ -171,7 +171,7 @@ struct EventKind {
 
 std::vector<EventKind> eventKinds() {
   using Fields = EventFields;
-  const auto always = [](auto action) { return [action](const Fields&) { return action; }; };
+  const auto always = [](const auto& action) { return [action](const Fields&) { return action; }; };
   const Property<Fields> length("for", "How long it lasts.", spanFormat(), &Fields::length, Required);
   return {
       {"deploy",

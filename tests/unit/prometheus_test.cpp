@@ -75,7 +75,7 @@ TEST(ServersFile, NamesTheLineOfEachSlip) {
            {sound + ", caFile: a", "must be https"},
            {sound + ", headers: {'a b': c}", "not the name of a header"},
            {sound + ", headers: {a: '${Namespace}'}", "only placeholder"},
-           {sound + "}\n  - {name: a, " + sound, "two servers"}}) {
+           {fmt::format("{0}}}\n  - {{name: a, {0}", sound), "two servers"}}) {
     EXPECT_THAT(problemOf(fields), ::testing::AllOf(::testing::ContainsRegex("servers.yaml:[23]: "),
                                                     HasSubstr(words), ::testing::Not(HasSubstr("hunter2"))));
   }
