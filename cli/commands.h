@@ -64,6 +64,14 @@ struct ReleaseFlags {
   bool full = false;
 };
 
+struct PinFlags {
+  std::string name;
+  std::optional<std::int32_t> min;
+  std::optional<std::int32_t> max;
+  std::string duration;
+  std::string reason;
+};
+
 struct DashboardFlags {
   std::string listen = "127.0.0.1:0";
 };
@@ -74,6 +82,8 @@ void convert(const CommonFlags& common, const ConvertFlags& flags);
 void lint(const CommonFlags& common, const LintFlags& flags);
 void simulate(const SimulateFlags& flags);
 void steerRelease(const CommonFlags& common, const ReleaseFlags& flags);
+void pin(const CommonFlags& common, const PinFlags& flags);
+void unpin(const CommonFlags& common, const std::string& name);
 void dashboard(const CommonFlags& common, const DashboardFlags& flags);
 // `format` is autoscaler or scenario.
 void printSchema(const std::string& format);

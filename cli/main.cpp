@@ -21,6 +21,7 @@ struct AllFlags {
   LintFlags lint;
   SimulateFlags simulate;
   ReleaseFlags release;
+  PinFlags pin;
   DashboardFlags dashboard;
   std::string schema;
   std::string shell;
@@ -134,6 +135,25 @@ void addRelease(CLI::App& command, AllFlags& all) {
   });
 }
 
+void addPin(CLI::App& command, AllFlags& all) {
+  constexpr std::int32_t kMost = std::numeric_limits<std::int32_t>::max();
+  PinFlags& flags = all.pin;
+  command.add_option("name", flags.name, "An Autoscaler or its target")->type_name("NAME")->required();
+  command.add_option("--min", flags.min, "The fewest replicas; it may pass maxReplicas")
+      ->check(CLI::Range(1, kMost));
+  command.add_option("--max", flags.max, "The most replicas")->check(CLI::Range(1, kMost));
+  command.add_option("--for", flags.duration, "When it expires, such as 90m, 2h or 3d")
+      ->type_name("DURATION")
+      ->required();
+  command.add_option("--reason", flags.reason, "Why, for status and Events");
+  command.callback([&all] { pin(all.common, all.pin); });
+}
+
+void addUnpin(CLI::App& command, AllFlags& all) {
+  command.add_option("name", all.pin.name, "An Autoscaler or its target")->type_name("NAME")->required();
+  command.callback([&all] { unpin(all.common, all.pin.name); });
+}
+
 void addDashboard(CLI::App& command, AllFlags& all) {
   command.add_option("--listen", all.dashboard.listen, "A loopback address; by default any free port");
   addOtherServers(command, all.common);
@@ -170,6 +190,8 @@ int dispatch(int argc, char** argv) {
   add("promote", "Let a paused Rollout go on", addRelease);
   add("abort", "Return a Rollout to its stable revision", addRelease);
   add("retry", "Start an aborted update again", addRelease);
+  add("pin", "Give an Autoscaler bounds that expire", addPin);
+  add("unpin", "End a pin early", addUnpin);
   add("dashboard", "Serve a local web page", addDashboard);
   add("schema", "Print a JSON schema, for editors", addSchema);
   add("completion", "Print a script that completes commands in a shell", addCompletion);

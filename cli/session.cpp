@@ -32,11 +32,15 @@ Session::Session(const CommonFlags& flags) {
   }
 }
 
-k8s::Response Session::call(k8s::Request request) {
+k8s::Response Session::send(k8s::Request request) {
   std::optional<k8s::Response> reply;
   api().send(std::move(request), [&](k8s::Response response) { reply = std::move(response); });
   loop.runUntil([&] { return reply.has_value(); });
-  k8s::Response response = std::move(reply).value_or(k8s::Response{});
+  return std::move(reply).value_or(k8s::Response{});
+}
+
+k8s::Response Session::call(k8s::Request request) {
+  k8s::Response response = send(std::move(request));
   if (!response.ok()) throw std::runtime_error(response.problem());
   return response;
 }

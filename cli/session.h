@@ -15,7 +15,9 @@ class Session {
   explicit Session(const CommonFlags& flags);
 
   k8s::Api& api() { return apis_.front(); }
-  // Sends one request and waits for it. Throws unless it succeeds.
+  // Sends one request and waits for it.
+  k8s::Response send(k8s::Request request);
+  // The same, but throws unless it succeeds.
   k8s::Response call(k8s::Request request);
 
   k8s::EventLoop loop;

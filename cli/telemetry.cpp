@@ -60,6 +60,14 @@ std::vector<AutoscalerGauge> autoscalerGauges() {
       {"desired_replicas", "The count that the last decision chose.", count(&LastDecision::desired)},
       {"min_replicas", "The lower bound that applies.", count(&LastDecision::minimum)},
       {"max_replicas", "The upper bound that applies.", count(&LastDecision::maximum)},
+      {"bounds_overridden", "1 while a schedule, a pin or the fallback sets a bound.",
+       [](const LastDecision& of, const AddSample& add) {
+         if (!of.boundsSetBy->empty()) add({{"by", *of.boundsSetBy}}, 1);
+       }},
+      {"ignored_settings", "Schedules and pins that are ignored, because they are wrong.",
+       [](const LastDecision& of, const AddSample& add) {
+         if (of.ignoredSettings > 0) add({}, static_cast<double>(of.ignoredSettings));
+       }},
       {"held", "1 while something keeps the count from following the metrics.",
        [](const LastDecision& of, const AddSample& add) {
          if (!of.heldBy->empty()) add({{"reason", *of.heldBy}}, 1);
@@ -96,6 +104,18 @@ MetricFamily collect(const AutoscalerGauge& gauge, Operator& rollscale) {
     });
   });
   return samples;
+}
+
+MetricFamily collectHolds(const Cluster& cluster) {
+  MetricFamily holds = family("hold_remaining_seconds", MetricType::Gauge, "Until a hold expires, or +Inf.");
+  const Time now = cluster.clock.now();
+  cluster.forEachHold([&](const std::string& kind, const k8s::Meta& meta, const WriteHold& hold) {
+    const std::optional<Time> expiry = hold.expiry();
+    addSample(holds, {{"namespace", *meta.ns}, {"kind", kind}, {"name", meta.name}},
+              expiry ? std::chrono::duration<double>(*expiry - now).count()
+                     : std::numeric_limits<double>::infinity());
+  });
+  return holds;
 }
 
 void addApiFamilies(Operator& rollscale, std::vector<MetricFamily>& families) {
@@ -149,7 +169,7 @@ std::string Telemetry::render(Operator& rollscale, bool leading) const {
   MetricFamily lost = family("events_dropped_total", MetricType::Counter, "Events that were not recorded.");
   addSample(lost, {}, rollscale.events().dropped());
 
-  std::vector<MetricFamily> families{reactions, leader, depth, lost};
+  std::vector<MetricFamily> families{reactions, leader, depth, lost, collectHolds(rollscale.cluster())};
   addApiFamilies(rollscale, families);
   const prometheus::TextSerializer serializer;
   std::string page = serializer.Serialize(families);

@@ -98,6 +98,21 @@ void Cluster::announce(k8s::Store<Record>& store, const std::string& group, cons
   });
 }
 
+void Cluster::forEachHold(
+    const std::function<void(const std::string&, const k8s::Meta&, const WriteHold&)>& visit) const {
+  const auto among = [&, now = clock.now()](const std::string& kind, const auto& watched) {
+    for (const auto& record : watched.store.all()) {
+      if (record->hold.isOn(now)) visit(kind, record->meta, record->hold);
+    }
+  };
+  among("Rollout", rollouts);
+  among("ReplicaSet", replicaSets);
+  among("Autoscaler", autoscalers);
+  for (const auto& [resource, each] : scalables_) {
+    if (each.kind != "ReplicaSet") among(each.kind, each.objects);
+  }
+}
+
 void Cluster::focusOn(const RolloutRecord& rollout) {
   rolloutQuery_.fieldSelector = "metadata.name=" + rollout.meta.name;
   if (rollout.selector.empty()) return;
@@ -147,6 +162,7 @@ Scalables& Cluster::watchScalables(const k8s::Resource& resource, const std::str
   const auto [entry, added] = scalables_.try_emplace(resource.qualifiedName());
   Scalables& scalables = entry->second;
   if (added) {
+    scalables.kind = kind;
     scalables.objects.store.observe([&scalables](const ScalableRecord* before, const ScalableRecord* after) {
       // After etcd is restored, versions go back, and an old scale would pass for a new one.
       if (before && (!after || after->meta.version < before->meta.version)) {

@@ -34,6 +34,7 @@ struct Watched {
 
 // The objects of one scalable kind other than Rollout.
 struct Scalables {
+  std::string kind;
   Watched<ScalableRecord> objects;
   k8s::Store<ScaleRecord> scales;
 };
@@ -95,6 +96,9 @@ class Cluster {
   [[nodiscard]] const std::vector<const k8s::Watcher*>& watchers() const { return watchers_; }
   [[nodiscard]] const std::string& scope() const { return ns_; }
   [[nodiscard]] const ArgoVerdict* argoVerdict(const k8s::Key& rollout) const;
+  // Each cached object that is on hold now, with its kind.
+  void forEachHold(
+      const std::function<void(const std::string&, const k8s::Meta&, const WriteHold&)>& visit) const;
 
   k8s::Api& api;
   k8s::Clock& clock;

@@ -9,6 +9,7 @@ namespace rollscale::names {
 
 inline constexpr std::string_view kFieldManager = "rollscale";
 inline constexpr std::string_view kHoldAnnotation = "rollscale.dev/hold";
+inline constexpr std::string_view kPinAnnotation = "rollscale.dev/pin";
 inline constexpr std::string_view kControllerAnnotation = "rollscale.dev/controller";
 inline constexpr std::string_view kClusterAnnotation = "rollscale.dev/cluster";
 inline constexpr std::string_view kInjectedAnnotation = "rollscale.dev/injected-containers";

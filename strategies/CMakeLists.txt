@@ -1,2 +1,2 @@
 rollscale_library(strategies */*.cpp)
-target_link_libraries(rollscale_strategies PRIVATE fmt::fmt)
+target_link_libraries(rollscale_strategies PUBLIC cctz PRIVATE fmt::fmt)

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# The big headers are most of what a test file costs, so several files share one reading of them.
+set(CMAKE_UNITY_BUILD ON)
+
 rollscale_library(testing support/*.cpp)
 target_link_libraries(rollscale_testing PUBLIC rollscale::cli GTest::gtest GTest::gmock PRIVATE OpenSSL::SSL)
 target_compile_definitions(rollscale_testing PRIVATE
@@ -27,7 +30,7 @@ endif()
 
 # Each group of cluster tests has a process and a control plane of its own. The longest start first.
 set(groups Keda.* Traces.* Federation.* Silence.* Survival.* *Releases.*:Standalone.* Autoscaling.*:Pools.* Prometheus/* VictoriaMetrics/*
-           BesideTheHpa.*:Outage.* Chart*:Monitoring.* *Distribution.*:Scope.* Argo*)
+           BesideTheHpa.*:Outage.* Bounds.* Chart*:Monitoring.* *Distribution.*:Scope.* Argo*)
 set(cost 100)
 foreach(filter IN LISTS groups)
   string(REGEX MATCH "[A-Za-z]+" name ${filter})
@@ -43,7 +46,9 @@ add_test(NAME unit.RecordedCases COMMAND unit_tests --gtest_filter=RecordedCases
 # A simulated day takes minutes under the sanitizers.
 add_test(NAME unit.Others COMMAND unit_tests
   --gtest_filter=-RolloutAware*:RecordedCases.*$<$<BOOL:${ROLLSCALE_SANITIZE}>::Commands.EveryExampleScenarioPlays>)
-add_test(NAME property COMMAND property_tests)
+# So does a year in each zone, and the first runs the same code as the rest.
+add_test(NAME property COMMAND property_tests
+  --gtest_filter=*$<$<BOOL:${ROLLSCALE_SANITIZE}>:-*WallClock/1:*WallClock/2:*WallClock/3:*WallClock/4>)
 
 # ctest shows these as skipped, not as passed.
 get_directory_property(all_tests TESTS)

@@ -21,7 +21,8 @@ using Object = k8s::Manifest::Object;
 bool isLeftBehind(std::string_view annotation) {
   return annotation.starts_with(kHpaAnnotationPrefix) ||
          annotation == "kubectl.kubernetes.io/last-applied-configuration" ||
-         annotation == "argocd.argoproj.io/tracking-id" || annotation == names::kSimulatedCpuAnnotation;
+         annotation == "argocd.argoproj.io/tracking-id" || annotation == names::kSimulatedCpuAnnotation ||
+         annotation == names::kPinAnnotation;
 }
 
 void checkHpaAnnotations(const Object& object) {
@@ -50,11 +51,6 @@ void dropNulls(boost::json::value& value) {
 
 void convertHpa(const Object& object, const std::vector<Placement>& placements, Conversion& conversion) {
   const std::string name = object.kind + " " + object.fields["metadata"]["name"].text();
-  if (object.fields["spec"]["minReplicas"].integer() == 0) {
-    conversion.leftOut.push_back(
-        name + " is left out: an Autoscaler does not scale to zero; make minReplicas at least 1");
-    return;
-  }
   checkHpaAnnotations(object);
   boost::json::object metadata = portableMetadata(object.fields);
   const bool federated = object.kind == "FederatedHPA";
@@ -62,6 +58,10 @@ void convertHpa(const Object& object, const std::vector<Placement>& placements, 
   const boost::json::value metrics = spec.contains("metrics") ? spec.at("metrics") : nullptr;
   for (const std::string& warning : adapterWarnings(object.fields["metadata"], k8s::Field(metrics)))
     conversion.notes.push_back(fmt::format("{}: {}", name, warning));
+  if (object.fields["spec"]["minReplicas"].integer() == 0)
+    conversion.notes.push_back(name +
+                               ": it goes to 0 after idleAfter, 5m by default, with no demand. If it is at 0 "
+                               "now, apply the Autoscaler before you delete it.");
   if (federated) addFederatedPools(object.fields, placements, spec, conversion.notes);
   if (object.apiVersion == "cci/v2") {
     conversion.notes.push_back(name +
@@ -156,8 +156,16 @@ void convertAutoscaler(const Object& object, Conversion& conversion) {
   boost::json::object spec;
   for (const auto& [key, value] : object.fields["spec"].members()) {
     if (!value) continue;
-    if (key == "scaleTargetRef" || key == "minReplicas" || key == "maxReplicas" || key == "metrics" ||
-        key == "behavior") {
+    if (key == "minReplicas" && value.integer() == 0) {
+      spec[key] = 1;
+      lose(
+          "minReplicas 0: the HPA keeps one pod, and does not wake a workload that is asleep, so scale that "
+          "to 1.");
+    } else if (key == "schedules") {
+      for (const k8s::Field& schedule : value.items())
+        lose(fmt::format("schedule {}: an HPA has the same bounds at all times.", schedule["name"].text()));
+    } else if (key == "scaleTargetRef" || key == "minReplicas" || key == "maxReplicas" || key == "metrics" ||
+               key == "behavior") {
       spec[key] = value.json();
     } else if (key == "pools") {
       lose(record.pools[0].thresholds
@@ -171,6 +179,7 @@ void convertAutoscaler(const Object& object, Conversion& conversion) {
   }
   if (record.policy.calculation == autoscaling::Calculation::RolloutAware)
     lose("calculation RolloutAware: an HPA blends all revisions during a release.");
+  if (record.overrides.pin) lose("its pin: the HPA keeps to minReplicas and maxReplicas at once.");
   if (record.selectsByOwner) lose("podSelection Owner: an HPA counts every pod with matching labels.");
   conversion.objects.emplace_back(boost::json::object{{"apiVersion", names::hpas().apiVersion},
                                                       {"kind", "HorizontalPodAutoscaler"},
@@ -225,8 +234,9 @@ Conversion toAutoscalers(const std::vector<k8s::Manifest>& files, Original origi
               object.kind == "ScaledObject") {
             sorter.convert(object, conversion);
           } else if (object.kind == "CronFederatedHPA") {
-            conversion.notes.push_back("CronFederatedHPA " + object.fields["metadata"]["name"].text() +
-                                       " is not converted: an Autoscaler has no schedules.");
+            conversion.notes.push_back(
+                "CronFederatedHPA " + object.fields["metadata"]["name"].text() +
+                " is not converted: write each pair of its rules as one of spec.schedules.");
           } else if (k8s::groupOf(object.apiVersion) == "autoscaling") {
             std::ignore = object.fields["kind"].oneOf({"HorizontalPodAutoscaler"});
           }

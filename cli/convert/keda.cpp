@@ -7,6 +7,7 @@
 #include <boost/url/parse.hpp>
 #include <fmt/format.h>
 
+#include "cli/convert/keda_cron.h"
 #include "reconciler/autoscaler/borrowed_policy.h"
 #include "reconciler/records/api_enums.h"
 #include "reconciler/records/hpa_versions.h"
@@ -71,7 +72,8 @@ bool choosesPolicy(const k8s::Field& behavior) {
 void addChecked(const k8s::Field& source, boost::json::object metadata, boost::json::object spec,
                 Conversion& conversion) {
   const boost::json::value autoscaler = autoscalerWith(std::move(metadata), std::move(spec));
-  if (const auto fault = decodeAutoscaler(k8s::Field(autoscaler)).fault)
+  const AutoscalerRecord record = decodeAutoscaler(k8s::Field(autoscaler));
+  if (const k8s::FieldError* fault = record.ignored.empty() ? record.fault.get() : &record.ignored[0].error)
     source["spec"].fail(std::string("would give an Autoscaler that is not valid: ") + fault->what());
   conversion.objects.push_back(autoscaler);
 }
@@ -92,14 +94,22 @@ class TriggerConverter {
       addResource(type, trigger);
     } else if (type == "prometheus") {
       addQuery(trigger);
+      canWake = true;
+    } else if (type == "cron") {
+      const std::string name =
+          trigger["name"] ? trigger["name"].text() : fmt::format("cron-{}", schedules.size() + 1);
+      schedules.push_back(scheduleForCronTrigger(trigger["metadata"], name, notes));
+      canWake = true;
     } else {
       obstacle = "its " + type + " trigger needs KEDA";
     }
   }
 
   boost::json::array metrics;
+  boost::json::array schedules;
   std::vector<std::string> notes;
   std::string obstacle;
+  bool canWake = false;
 
  private:
   void addResource(const std::string& name, const k8s::Field& trigger) {
@@ -160,6 +170,9 @@ class TriggerConverter {
           "as in KEDA, an empty answer counts as 0; remove \"or on() vector(0)\" to keep the count instead. "
           "NaN always keeps it");
     }
+    if (const k8s::Field least = settings["activationThreshold"];
+        least && settingIn(least).find_first_not_of("0.") != std::string::npos)
+      notes.emplace_back("its activationThreshold is lost: any value above 0 is demand");
     const bool average =
         !trigger["metricType"] || trigger["metricType"].oneOf({"AverageValue", "Value"}) == "AverageValue";
     const boost::json::object target{
@@ -172,6 +185,21 @@ class TriggerConverter {
 
   std::string ns_;
 };
+
+void carryFallback(const k8s::Field& fallback, boost::json::object& spec, std::vector<std::string>& notes) {
+  if (!fallback) return;
+  const Count replicas = fallback["replicas"].integer().value_or(0);
+  const std::string behavior = fallback["behavior"].text();
+  if (replicas == 0 || (!behavior.empty() && behavior != "static" && behavior != "currentReplicasIfHigher")) {
+    notes.emplace_back("its fallback is left out; while a metric fails, the count does not fall");
+    return;
+  }
+  // KEDA counts failed reads, and its HPA makes one in each sync period.
+  const auto after = fallback["failureThreshold"].integer().value_or(0) *
+                     std::chrono::floor<std::chrono::seconds>(autoscaling::kSyncPeriod);
+  spec["fallback"] = {{"after", fmt::format("{}s", after.count())}, {"replicas", replicas}};
+  if (behavior != "currentReplicasIfHigher") notes.emplace_back("its fallback now only raises the count");
+}
 
 }  // namespace
 
@@ -244,11 +272,18 @@ void convertWithoutKeda(const Object& scaledObject, Conversion& conversion) {
                     name, triggers.obstacle));
     return;
   }
-  const Count least = spec["minReplicaCount"].integer().value_or(0);
+  const Count least =
+      std::max<Count>(spec["minReplicaCount"].integer().value_or(0), triggers.canWake ? 0 : 1);
   boost::json::object converted{{"scaleTargetRef", targetOf(fields)},
-                                {"minReplicas", std::max<Count>(least, 1)},
-                                {"maxReplicas", spec["maxReplicaCount"].integer().value_or(100)},
-                                {"metrics", std::move(triggers.metrics)}};
+                                {"minReplicas", least},
+                                {"maxReplicas", spec["maxReplicaCount"].integer().value_or(100)}};
+  if (least == 0) converted["idleAfter"] = fmt::format("{}s", spec["cooldownPeriod"].integer().value_or(300));
+  if (triggers.metrics.empty())
+    triggers.notes.emplace_back(
+        "with no metric of its own, it also follows 80% CPU, and shrinks only if its pods request CPU");
+  if (!triggers.metrics.empty()) converted["metrics"] = std::move(triggers.metrics);
+  if (!triggers.schedules.empty()) converted["schedules"] = std::move(triggers.schedules);
+  carryFallback(spec["fallback"], converted, triggers.notes);
   if (const k8s::Field behavior = behaviorOf(fields)) {
     boost::json::value& kept = converted["behavior"] = behavior.json();
     // It was muted for an Autoscaler, which must not be muted in turn.
@@ -261,11 +296,8 @@ void convertWithoutKeda(const Object& scaledObject, Conversion& conversion) {
   triggers.notes.emplace_back(record.keda->muted
                                   ? "once this is applied, nothing scales until the ScaledObject is deleted"
                                   : "its Autoscaler only observes until the ScaledObject is deleted");
-  if (least == 0 || spec["idleReplicaCount"])
-    triggers.notes.push_back(
-        fmt::format("it never goes to 0; the fewest pods are {}", std::max<Count>(least, 1)));
-  if (spec["fallback"])
-    triggers.notes.emplace_back("its fallback is lost; while a metric fails, the count does not fall");
+  if (least > 0 && spec["idleReplicaCount"])
+    triggers.notes.push_back(fmt::format("its idleReplicaCount is lost; the fewest pods are {}", least));
   if (spec["advanced"]["restoreToOriginalReplicaCount"].flag())
     triggers.notes.emplace_back(
         "remove restoreToOriginalReplicaCount before you delete it, or KEDA resets the count");

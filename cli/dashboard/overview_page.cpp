@@ -1,6 +1,6 @@
 #include "cli/dashboard/overview_page.h"
 
-#include "reconciler/autoscaler/reasons.h"
+#include "reconciler/autoscaler/bounds_reasons.h"
 #include "reconciler/rollout/rollout_view.h"
 #include "strategies/rollout/facts.h"
 #include "strategies/rollout/reasons.h"
@@ -26,14 +26,15 @@ OverviewRow rolloutRow(Cluster& cluster, const std::shared_ptr<const RolloutReco
   const rollout::Snapshot& snapshot = view.snapshot;
   Count available = 0;
   for (const rollout::ReplicaSet& set : snapshot.replicaSets) available += set.available;
+  const bool held = record->hold.isOn(snapshot.now);
   OverviewRow row{
-      .attention = isPromoted(snapshot.status) && !record->held ? Attention::Calm : Attention::Moving,
+      .attention = isPromoted(snapshot.status) && !held ? Attention::Calm : Attention::Moving,
       .key = record->meta.key(),
       .kind = "Rollout",
       .link = workloadLink(
           {.ns = *record->meta.ns, .group = "argoproj.io", .kind = "Rollout", .name = record->meta.name}),
       .count = fmt::format("{} available, {} wanted", available, replicasOf(snapshot)),
-      .state = describeStrategy(snapshot) + (record->held ? ", on hold" : "")};
+      .state = describeStrategy(snapshot) + (held ? ", on hold" : "")};
   if (available < replicasOf(snapshot) || isAborted(snapshot) || snapshot.status.phase == "Degraded" ||
       !snapshot.spec.problem.empty())
     row.attention = Attention::Trouble;
@@ -49,6 +50,11 @@ OverviewRow autoscalerRow(const AutoscalerRecord& record) {
       .link = workloadLink(workloadOf(record, record.pools[0])),
       .count = status.desiredReplicas ? fmt::format("{} desired", *status.desiredReplicas) : "",
       .state = status.conditions.empty() ? "No operator has acted on it" : "Following its metrics"};
+  if (status.holds("Asleep")) row.state = "Asleep";
+  if (status.bounds && !status.bounds->setBy->empty()) {
+    row.attention = Attention::Moving;
+    row.state = "Its bounds are " + describe(*status.bounds);
+  }
   for (const StoredStatus::Condition& condition : status.conditions) {
     const bool trouble =
         isTrouble({.type = *condition.type, .holds = condition.holds, .reason = *condition.reason}) ||

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "cli/explain/query_explanation.h"
+#include "k8sclient/objects/timestamp.h"
+#include "reconciler/autoscaler/bounds_reasons.h"
 
 namespace rollscale::cli {
 namespace {
@@ -168,6 +170,7 @@ std::optional<Count> stockAnswer(Fleet& fleet, const Reasoning& reasoning, const
                    .metrics = ours.metrics,
                    .behavior = ours.behavior,
                    .calculation = autoscaling::Calculation::Kubernetes};
+  stock->overrides = {};
   stock->selectsByOwner = false;
   return previewStep(fleet, stock, {.answers = evidence.answers, .problems = evidence.problems})
       .allocation.decision.desired;
@@ -188,9 +191,12 @@ Lines explainAutoscaler(const Reasoning& reasoning, std::optional<Count> stock) 
               "  Because " + report.summary + "."};
   if (const auto& from = autoscaler.metricsFrom) {
     lines.push_back(fmt::format("  Its metrics and its bounds, {} to {}, are from {} {}.",
-                                reasoning.bounds.minimum.replicas, reasoning.bounds.maximum.replicas,
+                                autoscaler.policy.minReplicas, autoscaler.policy.maxReplicas,
                                 k8s::enumName(from->kind), from->name));
   }
+  if (!report.bounds->setBy->empty()) lines.push_back("  Its bounds are " + describe(*report.bounds) + ".");
+  if (const std::optional<Time> next = report.bounds->nextChangeTime)
+    lines.push_back(fmt::format("  At {}, {}.", k8s::formatTime(*next), *report.bounds->nextChange));
   const bool byMetrics = decision.verdict == autoscaling::Verdict::Metrics;
   for (std::size_t index = 0; (byMetrics || decision.verdict == autoscaling::Verdict::MetricsFailed) &&
                               index < decision.proposals.size();
@@ -242,6 +248,7 @@ boost::json::object encodeAutoscalerExplanation(const Reasoning& reasoning, std:
                               {"desiredReplicas", report.current ? report.desired : 0},
                               {"reason", report.summary},
                               {"conditions", std::move(conditions)},
+                              {"bounds", encodeBounds(report.bounds)},
                               {"metrics", std::move(metrics)},
                               {"pools", std::move(pools)}};
   if (stock) encoded["stockHpaReplicas"] = *stock;

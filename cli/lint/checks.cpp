@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/lint/metric_checks.h"
+#include "cli/lint/override_checks.h"
 #include "reconciler/autoscaler/borrowed_policy.h"
 #include "reconciler/names.h"
 #include "reconciler/records/hpa_versions.h"
@@ -51,6 +52,7 @@ class Linter {
 
   void check(const Declared& autoscaler, AutoscalerRecord record) {
     checkMetrics(autoscaler, record.policy, findings_);
+    if (record.kind == Kind::Autoscaler) checkOverrides(autoscaler, record, findings_);
     const k8s::Field spec = autoscaler.fields["spec"];
     for (std::size_t pool = 0; pool < record.pools.size(); ++pool) {
       const k8s::Field at = record.hasPools() ? spec["pools"].items()[pool] : spec["scaleTargetRef"];
@@ -152,6 +154,7 @@ class Linter {
           "scale a Deployment, a StatefulSet or a Rollout");
       return;
     }
+    checkHold(workload, findings_);
     const k8s::Field replicas = workload.fields["spec"]["replicas"];
     // In a dump, the count is the autoscaler's own.
     if (replicas && !record.dryRun && !workload.fields["metadata"]["resourceVersion"]) {

@@ -23,6 +23,9 @@ class Findings {
   void warning(const Declared& object, const k8s::Field& at, std::string problem, std::string remedy) {
     all.push_back({Finding::Severity::Warning, &object, at.path(), std::move(problem), std::move(remedy)});
   }
+  void refusal(const Declared& object, const k8s::FieldError& error) {
+    all.push_back({.object = &object, .path = error.path(), .problem = object.title() + ": " + error.what()});
+  }
   // What a decoder refuses is a mistake. Returns whether it accepted the object.
   template <typename Decode>
   bool decodes(const Declared& object, const Decode& decode) {
@@ -30,8 +33,7 @@ class Findings {
       decode();
       return true;
     } catch (const k8s::FieldError& error) {
-      all.push_back(
-          {.object = &object, .path = error.path(), .problem = object.title() + ": " + error.what()});
+      refusal(object, error);
       return false;
     }
   }

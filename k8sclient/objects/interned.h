@@ -31,6 +31,7 @@ class Interned {
     return entry_ ? entry_->first : kEmpty;
   }
   const T* operator->() const { return &**this; }
+  bool operator==(const Interned& other) const { return entry_ == other.entry_ || **this == *other; }
 
  private:
   using Pool = std::map<T, std::size_t>;

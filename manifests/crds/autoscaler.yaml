@@ -23,6 +23,7 @@ spec:
         - {name: Replicas, type: integer, jsonPath: .status.currentReplicas}
         - {name: Desired, type: integer, jsonPath: .status.desiredReplicas}
         - {name: Observing, type: string, jsonPath: '.status.conditions[?(@.type=="Observing")].reason'}
+        - {name: Bounds, type: string, jsonPath: .status.bounds.setBy}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Other, type: integer, jsonPath: .status.otherDesiredReplicas, priority: 1}
         - {name: Reason, type: string, jsonPath: .status.reason, priority: 1}
@@ -50,6 +51,10 @@ spec:
                     !has(self.pools) || self.pools.all(p, !has(p.thresholds)) ||
                     ((!has(self.metrics) || size(self.metrics) == 0) && !has(self.behavior))
                   message: thresholds take the place of metrics and behavior; give one or the other
+                - rule: >-
+                    self.minReplicas > 0 || has(self.schedules) ||
+                    (has(self.metrics) && self.metrics.exists(m, has(m.external) || has(m.object) || has(m.prometheus)))
+                  message: minReplicas may be 0 only with something to wake it, which is a metric of the whole workload or a schedule
                 # Kubernetes 1.29 cannot bound the cost of a sum, so the operator and `lint` check that.
                 - rule: '!has(self.pools) || !has(self.maxReplicas) || self.pools.all(p, !has(p.minReplicas) || p.minReplicas <= self.maxReplicas)'
                   message: maxReplicas is below a pool's minReplicas
@@ -65,7 +70,7 @@ spec:
                         description: Its kind.
                         <<: &segment {type: string, pattern: '^[^/%]+$', not: {enum: ['.', '..']}}
                       name: {<<: *segment, description: Its name.}
-                minReplicas: {type: integer, format: int32, minimum: 1, default: 1, description: The fewest replicas.}
+                minReplicas: {type: integer, format: int32, minimum: 0, default: 1, description: 'The fewest replicas. 0 needs a metric of the whole workload, or a schedule, to wake it.'}
                 maxReplicas: {type: integer, format: int32, minimum: 1, description: The most replicas. It is required without metricsFrom.}
                 metrics:
                   description: Each metric proposes a count, and the highest wins. With none, the target is 80% CPU.
@@ -193,8 +198,7 @@ spec:
                             enum: [Pod, Revision, Workload]
                           window:
                             description: How long the query takes to show a change, up to 15m. By default its own range, or else 1m.
-                            type: string
-                            pattern: '^(([0-9]+(\.[0-9]+)?(h|m|s|ms))+|[0-9]+)$'
+                            <<: &duration {type: string, pattern: '^(([0-9]+(\.[0-9]+)?(h|m|s|ms))+|[0-9]+)$'}
                           target:
                             <<: *target
                             description: averageValue for a figure that adds up over pods, such as a rate. value for one that does not, such as a latency.
@@ -243,6 +247,31 @@ spec:
                                 value: {type: integer, format: int32, minimum: 1, description: The largest change.}
                                 periodSeconds: {type: integer, format: int32, minimum: 1, maximum: 1800, description: The period.}
                     scaleDown: {<<: *rules, description: 'By default there is a window of 300 s, and no limit on a step.'}
+                schedules:
+                  description: Bounds for certain times. Of several that are on, the highest bound wins.
+                  type: array
+                  maxItems: 50
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    type: object
+                    required: [name, start, end]
+                    anyOf: [{required: [minReplicas]}, {required: [maxReplicas]}]
+                    properties:
+                      name: {type: string, minLength: 1, maxLength: 63, description: The schedule's name.}
+                      start: {type: string, maxLength: 512, description: 'A cron line such as "30 8 * * 1-5", or a date and time such as 2027-11-26T00:00.'}
+                      end: {type: string, maxLength: 512, description: In the same form as start. It is on from a start until the first end after it.}
+                      timeZone: {type: string, maxLength: 64, description: An IANA name such as Europe/Berlin. The default is UTC.}
+                      minReplicas: {type: integer, format: int32, minimum: 0, description: In place of the spec's.}
+                      maxReplicas: {type: integer, format: int32, minimum: 1, description: In place of the spec's.}
+                fallback:
+                  description: A floor while a metric fails. It never lowers the count.
+                  type: object
+                  required: [replicas]
+                  properties:
+                    after: {<<: *duration, description: How long a metric must have failed. The default is 2m.}
+                    replicas: {type: integer, format: int32, minimum: 1, description: 'The floor, within maxReplicas.'}
+                idleAfter: {<<: *duration, description: 'With a minimum of 0, how long there must be no demand before it sleeps. The default is 5m.'}
                 calculation:
                   description: RolloutAware, the default, judges each revision by its own pods and traffic. Kubernetes is exactly the HPA.
                   type: string
@@ -326,6 +355,15 @@ spec:
                 otherDesiredReplicas: {type: integer, format: int64, description: 'While only observing, what the autoscaler in charge chose.'}
                 lastScaleTime: {type: string, format: date-time, description: When the count was last written.}
                 reason: {type: string, description: Why that count was chosen.}
+                bounds:
+                  description: The bounds that apply.
+                  type: object
+                  properties:
+                    minReplicas: {type: integer, format: int64, description: The lower one.}
+                    maxReplicas: {type: integer, format: int64, description: The upper one.}
+                    setBy: {type: string, description: 'The schedule, pin or fallback that sets them, if any.'}
+                    nextChange: {type: string, description: 'The next start or end of a schedule, or expiry of a pin.'}
+                    nextChangeTime: {type: string, format: date-time, description: When that is.}
                 currentMetrics:
                   description: As in autoscaling/v2. A metric that failed has an empty entry.
                   type: array

@@ -24,6 +24,18 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Autoscaler {{ $labels.name }} is held back by {{ $labels.reason }}.
+      - alert: AutoscalerIgnoresSetting
+        expr: rollscale_autoscaler_ignored_settings > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Autoscaler {{ $labels.name }} ignores a wrong schedule or pin. Its condition InvalidSetting says which.
+      - alert: RollscaleHoldIsForgotten
+        expr: rollscale_hold_remaining_seconds > 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.kind }} {{ $labels.name }} has been on hold for an hour with no expiry in sight, so it cannot grow.'
       - alert: AutoscalerDisagreesWithHpa
         expr: rollscale_autoscaler_disagreement_replicas != 0
         for: 30m

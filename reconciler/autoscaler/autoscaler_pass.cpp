@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "reconciler/autoscaler/bounds_reasons.h"
 #include "reconciler/names.h"
 
 namespace rollscale {
@@ -12,9 +13,12 @@ constexpr int kMaxRereads = 5;
 constexpr int kMaxRecalls = 3;
 // Up to this long, wait out the sync period with the samples in hand instead of asking again.
 constexpr Duration kLongestWait = std::chrono::seconds(3);
+// A change of bounds that is further off will be seen by a later pass.
+constexpr Duration kNearChange = 2 * autoscaling::kSyncPeriod;
 
 std::string holdingReason(const Report& report) {
   for (const AutoscalerCondition& condition : report.conditions) {
+    if (isBoundsCondition(condition)) continue;
     const bool healthyWhenTrue = condition.type == "AbleToScale" || condition.type == "ScalingActive";
     if (condition.holds != healthyWhenTrue || condition.reason.ends_with("Stabilized"))
       return condition.reason;
@@ -27,7 +31,7 @@ bool isShrinking(const Reasoning& reasoning) {
   const auto& behavior = reasoning.autoscaler->policy.behavior;
   return reasoning.problem.empty() && reasoning.ownership.mode == Ownership::Mode::Act &&
          decision.verdict == autoscaling::Verdict::Metrics &&
-         std::max(decision.proposed, reasoning.bounds.minimum.replicas) < decision.current &&
+         std::max(decision.wanted, reasoning.bounds.minimum.replicas) < decision.current &&
          (!behavior || behavior->down.select != autoscaling::Rules::Select::Disabled);
 }
 
@@ -110,6 +114,7 @@ class AutoscalerPass final : public Pass {
     targets_ = findTargets(context_.fleet, *autoscaler_);
     Observation observation = observe(context_.fleet, *autoscaler_, targets_, evidence_, &context_.claims);
     observation.dryRun = context_.dryRun;
+    observation.canRemember = state_->checkpoint.failure.empty();
     AutoscalerStep step =
         stepAutoscaler(autoscaler_, std::move(observation), std::move(state_->memory), now());
     state_->memory = std::move(step.memory);
@@ -126,6 +131,10 @@ class AutoscalerPass final : public Pass {
     if (wakeAt_ && *wakeAt_ - now() <= kLongestWait && apply->writes.empty())
       return enter(Stage::AwaitingSyncPeriod, Sleep{*wakeAt_ - now()});
 
+    if (const std::optional<bounds::Change>& next = step.reasoning.bounds.next;
+        next && next->at < now() + kNearChange)
+      wakeAt_ = std::min(next->at, wakeAt_.value_or(next->at));
+
     // A whole fleet may be waiting for its writes, so each pass keeps only its report and where to write.
     evidence_ = {};
     for (Target& target : targets_) {
@@ -134,7 +143,7 @@ class AutoscalerPass final : public Pass {
     }
     report_ = reportOf(step.reasoning);
     const k8s::Symbol heldBy = state_->lastDecision ? state_->lastDecision->heldBy : k8s::Symbol();
-    state_->lastDecision.emplace(figuresOf(step.reasoning)).heldBy = heldBy;
+    state_->lastDecision.emplace(figuresOf(step.reasoning, *report_)).heldBy = heldBy;
     isShrinking_ = isShrinking(step.reasoning);
     writes_ = std::move(apply->writes);
     if (context_.dryRun && step.reasoning.ownership.mode == Ownership::Mode::Act) logIntention(*report_);
@@ -163,9 +172,16 @@ class AutoscalerPass final : public Pass {
   }
 
   // The scale is written even if this fails. The next leader then finds a count that it cannot account for.
+  // But it would take a 0 for a person's, and never wake it.
   Await onCheckpointSaved(const k8s::Response& reply) {
-    return recordSave(reply, state_->checkpoint) && !std::exchange(savedTwice_, true) ? saveCheckpointFirst()
-                                                                                      : writeScales();
+    if (recordSave(reply, state_->checkpoint) && !std::exchange(savedTwice_, true))
+      return saveCheckpointFirst();
+    return reply.ok() || report_->desired > 0 ? writeScales() : withholdSleep(reply);
+  }
+
+  Await withholdSleep(const k8s::Response& reply) {
+    for (const ScaleWrite& write : writes_) withdraw(write, state_->memory);
+    return retry("cannot store that it sleeps: " + reply.problem());
   }
 
   Await writeScales() {
@@ -199,6 +215,9 @@ class AutoscalerPass final : public Pass {
       report_->conditions[0] = {
           .type = "AbleToScale", .holds = true, .reason = "SucceededRescale", .message = "scaled " + scaled};
     }
+    if (!state_->memory.calculation.asleep)
+      std::erase_if(report_->conditions,
+                    [](const AutoscalerCondition& each) { return each.type == "Asleep"; });
     if (conflicted) return reread(*conflicted);
     if (!failure.empty())
       report_->conditions[0] = {.type = "AbleToScale", .reason = "FailedUpdateScale", .message = failure};
@@ -233,6 +252,7 @@ class AutoscalerPass final : public Pass {
            .reason = "FailedSaveCheckpoint",
            .message = "a restart would forget the windows and a canary's trial: " + failure});
     }
+    announceBounds(report);
     const auto trouble = std::ranges::find_if(report.conditions, isTrouble);
     if (trouble != report.conditions.end() && isNews(trouble->reason))
       announce(k8s::Event::Type::Warning, trouble->reason, trouble->message);
@@ -243,6 +263,18 @@ class AutoscalerPass final : public Pass {
     }
     state_->metricsAreDue |= wakeAt_.has_value();
     return k8s::Done{wakeAt_};
+  }
+
+  void announceBounds(const Report& report) {
+    if (!report.bounds) return;
+    const BoundsStatus before = std::exchange(state_->announcedBounds, report.bounds)
+                                    .value_or(autoscaler_->status.bounds.value_or(BoundsStatus()));
+    if (!isOverrideNews(before, *report.bounds)) return;
+    std::string message = "the bounds are " + describe(*report.bounds);
+    for (const AutoscalerCondition& condition : report.conditions) {
+      if (isBoundsCondition(condition) && condition.type != "Scheduled") message += "; " + condition.message;
+    }
+    announce(k8s::Event::Type::Normal, "BoundsChanged", std::move(message));
   }
 
   void queueCheckpoint() {

@@ -14,6 +14,7 @@ struct AutoscalerState {
   bool recalled = false;  // the checkpoint has been read
   int failedRecalls = 0;
   std::optional<LastDecision> lastDecision;
+  std::optional<BoundsStatus> announcedBounds;
   Duration statusWrittenAt{};
   std::size_t lastNotice = 0;  // a hash, so that a state that lasts is reported once
   bool metricsAreDue = true;

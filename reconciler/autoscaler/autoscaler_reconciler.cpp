@@ -37,7 +37,7 @@ AutoscalerReconciler::AutoscalerReconciler(Fleet& fleet, Executor& executor, con
                 .onWorkload =
                     [this](const WorkloadName& name, bool specChanged) {
                       for (const AutoscalerRecord* autoscaler : cluster_.autoscalersByTarget.at(name)) {
-                        if (specChanged) queue_.add(autoscaler->meta.key());
+                        onTarget(autoscaler->meta.key(), specChanged);
                       }
                     }});
   cluster_.watchAutoscalers();
@@ -62,8 +62,19 @@ void AutoscalerReconciler::forEachDecision(
 void AutoscalerReconciler::onAutoscaler(const AutoscalerRecord* before, const AutoscalerRecord* after) {
   if (!after) context_.claims.release(claimantOf(*before));
   if (!before || !after || before->uid != after->uid || before->generation != after->generation ||
-      before->simulatedCpu != after->simulatedCpu) {
+      before->simulatedCpu != after->simulatedCpu || before->overrides.pin != after->overrides.pin ||
+      before->hold != after->hold) {
     runSoon((after ? after : before)->meta.key());
+  }
+}
+
+void AutoscalerReconciler::onTarget(const k8s::Key& key, bool specChanged) {
+  // A release shows in its target's status, and must wake it.
+  if (const auto entry = entries_.find(key);
+      entry != entries_.end() && entry->second.state->memory.calculation.asleep) {
+    runSoon(key);
+  } else if (specChanged) {
+    queue_.add(key);
   }
 }
 

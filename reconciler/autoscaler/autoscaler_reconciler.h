@@ -30,6 +30,7 @@ class AutoscalerReconciler {
   };
 
   void onAutoscaler(const AutoscalerRecord* before, const AutoscalerRecord* after);
+  void onTarget(const k8s::Key& key, bool specChanged);
   void reconcileAll();
   void runSoon(const k8s::Key& key);
   void begin(const k8s::Key& key, k8s::WorkQueue::Finish finish);

@@ -8,14 +8,17 @@ namespace {
 using MetricsFrom = AutoscalerRecord::MetricsFrom;
 using Select = autoscaling::Rules::Select;
 
-void borrow(const autoscaling::Policy& hpa, const KedaSettings& keda, autoscaling::Policy& policy) {
+void borrow(const autoscaling::Policy& hpa, const KedaSettings& keda, AutoscalerRecord& autoscaler) {
+  autoscaling::Policy& policy = autoscaler.policy;
   policy.metrics = hpa.metrics;
   // A muted HPA still enforces its bounds, so ours can only be narrower.
-  const Count least = hpa.minReplicas;
-  policy.minReplicas = keda.scaleOutPaused ? least : std::clamp(policy.minReplicas, least, hpa.maxReplicas);
-  policy.maxReplicas = keda.scaleInPaused
-                           ? hpa.maxReplicas
-                           : std::clamp(policy.maxReplicas, policy.minReplicas, hpa.maxReplicas);
+  const bounds::Limits limits{.least = hpa.minReplicas,
+                              .most = hpa.maxReplicas,
+                              .highestMinimum = keda.scaleOutPaused ? hpa.minReplicas : hpa.maxReplicas,
+                              .lowestMaximum = keda.scaleInPaused ? hpa.maxReplicas : hpa.minReplicas};
+  autoscaler.overrides.lender = limits;
+  policy.minReplicas = std::clamp(policy.minReplicas, limits.least, limits.highestMinimum);
+  policy.maxReplicas = std::clamp(policy.maxReplicas, limits.lowestMaximum, limits.most);
   if (!policy.behavior && hpa.behavior) {
     autoscaling::Behavior& behavior = policy.behavior.emplace(*hpa.behavior);
     for (autoscaling::Rules* rules : {&behavior.up, &behavior.down}) {
@@ -47,7 +50,7 @@ std::string lookUp(Cluster& home, AutoscalerRecord& autoscaler, MetricsFrom& fro
   if (!hpa) return "its HPA, " + keda.hpaName + ", does not exist";
   if (std::string problem = whyItCannotLend(*hpa, target); !problem.empty()) return problem;
 
-  borrow(hpa->policy, keda, autoscaler.policy);
+  borrow(hpa->policy, keda, autoscaler);
   from.state = keda.muted && isMuted(hpa->policy) ? MetricsFrom::State::Muted : MetricsFrom::State::NotMuted;
   if (hpa->status.desiredReplicas > 0) from.hpaAnswer = hpa->status.desiredReplicas;
   return "it still scales the workload, so this only observes; to hand over, set its selectPolicy to "

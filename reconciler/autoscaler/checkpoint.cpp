@@ -34,6 +34,10 @@ Count ticksOf(std::optional<Time> time) {
   return time.value_or(Time()).time_since_epoch().count();
 }
 
+std::optional<Time> idleSince(const AutoscalerMemory& memory) {
+  return memory.bounds.idle ? std::optional(memory.bounds.idle->since) : std::nullopt;
+}
+
 // All that changes only when something happens, and not with every sample.
 std::size_t hashFacts(const AutoscalerMemory& memory) {
   const pools::Memory& calculation = memory.calculation;
@@ -41,6 +45,9 @@ std::size_t hashFacts(const AutoscalerMemory& memory) {
       boost::hash_value(std::tuple(calculation.total.value_or(-1), ticksOf(calculation.steppedAt),
                                    ticksOf(calculation.history.lastWrite), ticksOf(memory.resets.restoredAt),
                                    ticksOf(memory.resets.contestedAt), memory.resets.settled.value_or(-1)));
+  boost::hash_combine(hash,
+                      std::tuple(calculation.asleep, ticksOf(calculation.zeroSentAt), memory.bounds.floor,
+                                 memory.bounds.ceiling.value_or(0), ticksOf(memory.bounds.failingSince)));
   for (const pools::PoolMemory& pool : calculation.pools) {
     boost::hash_combine(
         hash, std::tuple(pool.size.value_or(-1), pool.intendedSize.value_or(-1), ticksOf(pool.lostAt)));
@@ -65,9 +72,10 @@ std::size_t hashTrials(const AutoscalerMemory& memory) {
 
 Count lastProposal(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory) {
   const auto& proposals = memory.calculation.history.recommendations;
-  return proposals.empty() ? 0
-                           : std::clamp(proposals.back().replicas, autoscaler.policy.minReplicas,
-                                        autoscaler.policy.maxReplicas);
+  if (proposals.empty()) return 0;
+  return std::min(
+      std::max({proposals.back().replicas, autoscaler.policy.minReplicas, memory.bounds.floor, Count{1}}),
+      highestCount(autoscaler.policy, autoscaler.overrides, memory.bounds));
 }
 
 // A canary's trial rests on the estimate, which learns most in the minutes after pods or traffic have moved.
@@ -85,6 +93,7 @@ void noteStored(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memo
   stored.savedAt = savedAt;
   stored.factsHash = hashFacts(memory);
   stored.trialsHash = hashTrials(memory);
+  stored.idleSince = idleSince(memory);
   stored.lastProposal = lastProposal(autoscaler, memory);
 }
 
@@ -112,7 +121,8 @@ void bringBackToThePresent(AutoscalerMemory& memory, Time now) {
   }
   cap(calculation.steppedAt);
   capAny({&calculation.landedAt, &history.lastWrite, &history.unrecordedChange, &memory.resets.restoredAt,
-          &memory.resets.contestedAt});
+          &memory.resets.contestedAt, &memory.bounds.failingSince, &calculation.zeroSentAt});
+  if (memory.bounds.idle && memory.bounds.idle->lastSeen > now) memory.bounds.idle.reset();
   // The write followed the checkpoint, if it was made at all, within its timeout.
   if (calculation.pending)
     calculation.pending->at =
@@ -164,6 +174,8 @@ Recalled recall(const AutoscalerRecord& autoscaler, const std::optional<k8s::Res
     // Status rounds it down.
     history.lastWrite = history.unrecordedChange = std::min(*scaledAt + 1s, now);
   }
+  if (recalled.memory.workloads.empty() || autoscaler.status.lastScaleTime > recalled.checkpoint.savedAt)
+    recalled.memory.calculation.asleep = autoscaler.status.holds("Asleep");
   return recalled;
 }
 
@@ -185,6 +197,11 @@ bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& m
     return true;
   if (std::ranges::any_of(memory.calculation.pools,
                           [&](const auto& pool) { return hasNewEstimate(pool.workload, age, now); }))
+    return true;
+  // Demand is stored at once, but idleness only with the heartbeat, because it may come and go.
+  const std::optional<Time> idle = idleSince(memory);
+  if (stored.idleSince && stored.idleSince != idle) return true;
+  if (idle && age >= kHeartbeat && now < *idle + autoscaler.overrides.idleAfter.value_or(Duration()))
     return true;
   // Otherwise each restart would begin the window again.
   if (stored.isOld && isShrinking) return true;

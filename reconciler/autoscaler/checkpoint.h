@@ -15,6 +15,7 @@ struct CheckpointState {
   std::size_t factsHash = 0;
   std::size_t trialsHash = 0;
   Count lastProposal = 0;
+  std::optional<Time> idleSince;
   bool isOld = false;     // as it was recalled
   bool isSaving = false;  // the hashes are of a save that has not been confirmed
   int failures = 0;       // in a row

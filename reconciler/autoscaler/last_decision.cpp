@@ -20,18 +20,19 @@ LastDecision::Revision& revisionFor(const autoscaling::RevisionLoad& load, LastD
 
 }  // namespace
 
-LastDecision figuresOf(const Reasoning& reasoning) {
+LastDecision figuresOf(const Reasoning& reasoning, const Report& report) {
   const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
   const std::vector<autoscaling::Metric>& metrics = autoscaler.policy.metrics;
   const autoscaling::Decision& decision = reasoning.allocation.decision;
-  const bool decided = reasoning.problem.empty();
-  const pools::Bounds bounds =
-      decided ? reasoning.bounds : effectiveBounds(autoscaler.policy, autoscaler.pools);
+  const BoundsStatus bounds = report.bounds.value_or(
+      BoundsStatus{.minimum = autoscaler.policy.minReplicas, .maximum = autoscaler.policy.maxReplicas});
   LastDecision figures{.current = decision.current,
-                       .desired = decided ? decision.desired : autoscaler.status.desiredReplicas.value_or(0),
-                       .minimum = bounds.minimum.replicas,
-                       .maximum = bounds.maximum.replicas,
-                       .otherAnswer = reasoning.ownership.otherAnswer};
+                       .desired = report.desired,
+                       .minimum = bounds.minimum,
+                       .maximum = bounds.maximum,
+                       .otherAnswer = reasoning.ownership.otherAnswer,
+                       .boundsSetBy = bounds.setBy,
+                       .ignoredSettings = std::ssize(autoscaler.ignored)};
   figures.metrics.reserve(metrics.size());
   for (const autoscaling::Metric& metric : metrics)
     figures.metrics.push_back({.name = k8s::Symbol(metric.query ? metric.name : describeMetric(metric)),

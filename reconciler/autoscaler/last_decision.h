@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reconciler/autoscaler/step.h"
+#include "reconciler/autoscaler/status.h"
 
 namespace rollscale {
 
@@ -24,11 +24,13 @@ struct LastDecision {
   Count maximum = 0;
   std::optional<Count> otherAnswer;
   k8s::Symbol heldBy;  // the reason of the condition that keeps the count from following the metrics
+  k8s::Symbol boundsSetBy;
+  Count ignoredSettings = 0;
   std::vector<Metric> metrics;
   std::vector<Revision> revisions;
 };
 
 // All but `heldBy`, which is not known until the decision has been carried out.
-LastDecision figuresOf(const Reasoning& reasoning);
+LastDecision figuresOf(const Reasoning& reasoning, const Report& report);
 
 }  // namespace rollscale

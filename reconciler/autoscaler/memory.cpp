@@ -50,6 +50,7 @@ void alignWithSpec(const AutoscalerRecord& autoscaler, AutoscalerMemory& memory)
 
   std::vector<AutoscalerMemory::Workload> workloads;
   std::vector<pools::PoolMemory> pools(autoscaler.pools.size());
+  bool anySame = false;
   bool samePools = memory.workloads.size() == pools.size();
   for (std::size_t index = 0; index < pools.size(); ++index) {
     const pools::Pool& pool = autoscaler.pools[index];
@@ -58,12 +59,21 @@ void alignWithSpec(const AutoscalerRecord& autoscaler, AutoscalerMemory& memory)
     samePools &= same != memory.workloads.end();
     workloads.push_back(same == memory.workloads.end() ? AutoscalerMemory::Workload{.name = name} : *same);
     if (same == memory.workloads.end()) continue;
+    anySame = true;
     pools[index] =
         std::move(memory.calculation.pools.at(static_cast<std::size_t>(same - memory.workloads.begin())));
     pools[index].workload.metrics = realigned(pools[index].workload.metrics, memory.metrics, metrics);
   }
-  if (std::ranges::none_of(pools, [](const pools::PoolMemory& pool) { return pool.size.has_value(); }))
+  if (std::ranges::none_of(pools, [](const pools::PoolMemory& pool) { return pool.size.has_value(); })) {
     memory.calculation.history.recommendations.clear();
+    memory.bounds = {};
+  }
+  // Without a checkpoint, status says whether it sleeps.
+  memory.calculation.asleep &= anySame || memory.workloads.empty();
+  if (memory.age == AutoscalerMemory::Age::Live && memory.generation != autoscaler.generation)
+    memory.bounds.idle.reset();
+  if (memory.generation != autoscaler.generation || memory.age != AutoscalerMemory::Age::Live)
+    memory.bounds.agenda = {};
   if (!samePools) {
     memory.calculation.total.reset();
     memory.calculation.pending.reset();

@@ -5,6 +5,7 @@
 
 #include "reconciler/records/autoscaler_record.h"
 #include "strategies/autoscaling/resets.h"
+#include "strategies/bounds/bounds.h"
 #include "strategies/pools/memory.h"
 
 namespace rollscale {
@@ -25,6 +26,7 @@ struct AutoscalerMemory {
   std::vector<Workload> workloads;
   std::vector<Metric> metrics;
   pools::Memory calculation;
+  bounds::Memory bounds;
   autoscaling::ResetGuard resets;
   std::string resetBy;
 

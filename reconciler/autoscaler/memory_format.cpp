@@ -119,6 +119,16 @@ void fields(auto& io, pools::Rescale& of) {
   io("to", of.to);
   io("byLoad", of.byLoad);
 }
+void fields(auto& io, bounds::Idleness& of) {
+  io("since", of.since);
+  io("lastSeen", of.lastSeen);
+}
+void fields(auto& io, bounds::Memory& of) {
+  io("floor", of.floor);
+  io("ceiling", of.ceiling);
+  io("failingSince", of.failingSince);
+  io("idle", of.idle);
+}
 void fields(auto& io, AutoscalerMemory::Workload& of) {
   io("name", of.name);
   io("leastVersion", Wide<k8s::Version>{of.leastVersion});
@@ -135,6 +145,9 @@ void fields(auto& io, AutoscalerMemory& of) {
   io("pending", of.calculation.pending);
   io("landedAt", of.calculation.landedAt);
   io("steppedAt", of.calculation.steppedAt);
+  io("asleep", of.calculation.asleep);
+  io("zeroSentAt", of.calculation.zeroSentAt);
+  io("bounds", of.bounds);
   io("settled", of.resets.settled);
   io("restoredAt", of.resets.restoredAt);
   io("contestedAt", of.resets.contestedAt);

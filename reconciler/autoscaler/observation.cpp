@@ -41,6 +41,19 @@ std::optional<Rival> findRival(Fleet& fleet, const AutoscalerRecord& autoscaler,
   return std::nullopt;
 }
 
+std::optional<bool> isWokenByOthers(const Target& target) {
+  const Cluster& cluster = target.site->cluster;
+  WorkloadName local = target.name;
+  local.cluster.clear();
+  for (const AutoscalerRecord* other : cluster.scaledObjectsByTarget.at(local)) {
+    if (other->keda) return !other->keda->pausedBy.ends_with("paused-replicas");
+  }
+  for (const AutoscalerRecord* other : cluster.hpasByTarget.at(local)) {
+    if (!other->fault && other->policy.minReplicas == 0) return true;
+  }
+  return std::nullopt;
+}
+
 ScaleObservation scaleOf(const Target& target, const std::string& rereadProblem) {
   std::string problem = target.problem.empty() ? rereadProblem : target.problem;
   if (problem.empty() && (target.loading || (target.scalables && !target.replicas)))
@@ -50,18 +63,19 @@ ScaleObservation scaleOf(const Target& target, const std::string& rereadProblem)
           .version = target.version,
           .replicas = target.replicas,
           .manager = target.scaleIsStale ? "" : target.replicasManager,
-          .held = target.held};
+          .hold = target.hold};
 }
 
-pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, const Target& target) {
+pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, const Target& target, Time now) {
   return {.workload = {.replicas = target.replicas.value_or(1),
                        .statusReplicas = target.statusReplicas,
                        .revisions = target.revisions,
                        .hasPreview = target.hasPreview,
                        .weightsUnverified = target.weightsUnverified,
                        .selectorProblem = target.selectorProblem,
-                       .cacheIsBehind = target.cacheIsBehind},
-          .held = target.held && autoscaler.hasPools(),
+                       .cacheIsBehind = target.cacheIsBehind,
+                       .midRelease = target.midRelease},
+          .held = target.hold.isOn(now) && autoscaler.hasPools(),
           .simulatedCpu = autoscaler.simulatedCpu.empty() ? std::nullopt : autoscaler.simulatedCpu[pool]};
 }
 
@@ -81,7 +95,10 @@ void addSamples(Fleet& fleet, const AutoscalerRecord& autoscaler, const Target& 
   const std::vector<const PodRecord*> pods = podsOf(target, autoscaler);
   workload.pods.reserve(pods.size());
   for (const PodRecord* pod : pods) workload.pods.push_back(pod->model(target.revisionLabel()));
-  if (target.isDeployment()) workload.revisions = revisionsOfDeployment(target.name.name, workload.pods);
+  if (target.isDeployment()) {
+    workload.revisions = revisionsOfDeployment(target.name.name, workload.pods);
+    workload.midRelease = workload.revisions.size() > 1;
+  }
   if (claims && !autoscaler.selectsByOwner && !autoscaler.hasPools() && !autoscaler.dryRun) {
     workload.selectorShared = claims->claim(claimantOf(autoscaler), target, pods);
   } else if (claims) {
@@ -122,12 +139,16 @@ Observation observe(Fleet& fleet, const AutoscalerRecord& autoscaler, const std:
   for (std::size_t pool = 0; pool < targets.size(); ++pool) {
     const Target& target = targets[pool];
     if (!target.site) return {.specProblem = target.problem};
-    if (!observation.rival) observation.rival = findRival(fleet, autoscaler, target);
+    if (!observation.rival) {
+      observation.rival = findRival(fleet, autoscaler, target);
+      if (observation.rival) observation.rival->wakesFromZero = isWokenByOthers(target);
+    }
     if (!observation.scales.emplace_back(scaleOf(target, evidence.problems.at(pool))).problem.empty()) {
       observation.members.push_back({.reachable = false});
       continue;
     }
-    pools::Member& member = observation.members.emplace_back(memberOf(autoscaler, pool, target));
+    pools::Member& member = observation.members.emplace_back(
+        memberOf(autoscaler, pool, target, fleet.home().cluster.clock.now()));
     if (observation.hasMetrics)
       addSamples(fleet, autoscaler, target, targets,
                  std::span(evidence.answers).subspan(pool * metrics, metrics), claims, member.workload,

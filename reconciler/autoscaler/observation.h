@@ -17,7 +17,7 @@ struct ScaleObservation {
   k8s::Version version = 0;
   std::optional<Count> replicas;  // a Rollout's may be unset
   std::string manager;            // who set that
-  bool held = false;
+  WriteHold hold;
 };
 
 // Another autoscaler that is in charge of the same workload.
@@ -25,6 +25,7 @@ struct Rival {
   std::string kind;
   std::string name;
   std::optional<Count> desiredReplicas;
+  std::optional<bool> wakesFromZero;  // whether a 0 is its sleep or a person's wish, if it tells
 };
 
 // All that a step may know of the world. Its pods point into the caches, so it is good until they next
@@ -35,8 +36,9 @@ struct Observation {
   std::vector<pools::Member> members;
   std::vector<SeriesUse> series;  // of each query, pool by pool
   std::optional<Rival> rival;
-  bool hasMetrics = true;  // without them, a step only looks for a count that someone has reset
-  bool dryRun = false;     // the caller will write nothing
+  bool hasMetrics = true;   // without them, a step only looks for a count that someone has reset
+  bool dryRun = false;      // the caller will write nothing
+  bool canRemember = true;  // the checkpoint is not known to be failing
 };
 
 // With `claims`, it also notices other autoscalers that select the same pods.

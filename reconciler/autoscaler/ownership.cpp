@@ -1,10 +1,8 @@
 #include "reconciler/autoscaler/ownership.h"
 
-#include "reconciler/names.h"
-
 namespace rollscale {
 
-Ownership ownershipOf(const AutoscalerRecord& autoscaler, const Observation& observation) {
+Ownership ownershipOf(const AutoscalerRecord& autoscaler, const Observation& observation, Time now) {
   using enum Ownership::Mode;
   if (autoscaler.kind != AutoscalerRecord::Kind::Autoscaler) return {};
   if (const std::optional<Rival>& rival = observation.rival) {
@@ -20,10 +18,10 @@ Ownership ownershipOf(const AutoscalerRecord& autoscaler, const Observation& obs
   }
   if (autoscaler.dryRun)
     return {.mode = Observe, .reason = "DryRun", .message = "spec.dryRun is set, so this only observes"};
-  if (autoscaler.held || std::ranges::all_of(observation.scales, &ScaleObservation::held)) {
-    return {.mode = Held,
-            .reason = "Held",
-            .message = fmt::format("the annotation {} stops all writes", names::kHoldAnnotation)};
+  const auto isHeld = [&](const ScaleObservation& scale) { return scale.hold.isOn(now); };
+  if (autoscaler.hold.isOn(now) || std::ranges::all_of(observation.scales, isHeld)) {
+    const WriteHold& hold = autoscaler.hold.isOn(now) ? autoscaler.hold : observation.scales[0].hold;
+    return {.mode = Held, .reason = "Held", .message = "all writes are stopped by " + hold.describe()};
   }
   return {};
 }

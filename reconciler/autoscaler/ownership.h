@@ -15,6 +15,6 @@ struct Ownership {
   std::optional<Count> otherAnswer;  // what the autoscaler in charge wants
 };
 
-Ownership ownershipOf(const AutoscalerRecord& autoscaler, const Observation& observation);
+Ownership ownershipOf(const AutoscalerRecord& autoscaler, const Observation& observation, Time now);
 
 }  // namespace rollscale

@@ -1,5 +1,6 @@
 #include "reconciler/autoscaler/reasons.h"
 
+#include "reconciler/autoscaler/bounds_reasons.h"
 #include "reconciler/names.h"
 #include "reconciler/records/api_enums.h"
 
@@ -9,12 +10,6 @@ namespace {
 using autoscaling::Decision;
 using autoscaling::Limit;
 using autoscaling::Verdict;
-
-std::string describeBound(std::string_view field, const pools::Bound& bound) {
-  return bound.origin == pools::Bound::Origin::Spec
-             ? fmt::format("{} is {}", field, bound.replicas)
-             : fmt::format("the pools' {} add up to {}", field, bound.replicas);
-}
 
 std::string_view describeHold(autoscaling::Hold hold) {
   switch (hold) {
@@ -32,10 +27,8 @@ std::string_view describeHold(autoscaling::Hold hold) {
 std::string describeLimit(const Reasoning& reasoning) {
   const autoscaling::Normalized& normalized = reasoning.allocation.decision.normalized;
   if (normalized.limit == Limit::DesiredWithinRange) return {};
-  if (normalized.limit == Limit::TooManyReplicas)
-    return describeBound("maxReplicas", reasoning.bounds.maximum);
-  if (normalized.limit == Limit::TooFewReplicas)
-    return describeBound("minReplicas", reasoning.bounds.minimum);
+  if (normalized.limit == Limit::TooManyReplicas) return describeMaximum(reasoning);
+  if (normalized.limit == Limit::TooFewReplicas) return describeMinimum(reasoning);
   const std::string_view direction = normalized.limit == Limit::ScaleUpLimit ? "scaleUp" : "scaleDown";
   if (!reasoning.autoscaler->policy.behavior)
     return fmt::format("one pass may at most double the count or reach 4, so {}", normalized.replicas);
@@ -46,12 +39,12 @@ std::string describeLimit(const Reasoning& reasoning) {
 }
 
 bool isHeldFromBelow(const autoscaling::Policy& policy, const Decision& decision) {
-  return policy.behavior && decision.proposed >= decision.current;
+  return policy.behavior && decision.wanted >= decision.current;
 }
 
 std::string describeWindow(const autoscaling::Policy& policy, const Decision& decision) {
   if (decision.hold) return std::string(describeHold(*decision.hold));
-  if (decision.normalized.stabilized == decision.proposed) return {};
+  if (decision.normalized.stabilized == decision.wanted) return {};
   const bool up = isHeldFromBelow(policy, decision);
   const autoscaling::Behavior behavior = policy.behavior.value_or(autoscaling::Behavior{});
   return fmt::format("the {}s scale-{} window holds it at {}",
@@ -93,9 +86,10 @@ std::string describeVerdict(const Reasoning& reasoning) {
       return reasoning.autoscaler->metricsFrom &&
                      reasoning.autoscaler->metricsFrom->kind == AutoscalerRecord::Kind::ScaledObject
                  ? "the target is at 0 replicas, and only KEDA wakes it"
-                 : "the target is at 0 replicas, which turns autoscaling off";
-    case Verdict::AboveMaximum: return fmt::format("the count is above maxReplicas, {}", decision.desired);
-    case Verdict::BelowMinimum: return fmt::format("the count is below minReplicas, {}", decision.desired);
+                 : "someone else has set the target to 0 replicas, which turns autoscaling off";
+    case Verdict::Asleep: return "it sleeps, because there is no demand";
+    case Verdict::AboveMaximum: return describeMaximum(reasoning);
+    case Verdict::BelowMinimum: return describeMinimum(reasoning);
     case Verdict::AmbiguousSelector: return "another autoscaler selects the same pods";
     case Verdict::InvalidSelector:
       return std::ranges::max(reasoning.observation.members, {},
@@ -139,12 +133,29 @@ std::optional<AutoscalerCondition> activeCondition(const Reasoning& reasoning) {
       condition.reason = condition.holds ? "ValidMetricFound" : "FailedGetResourceMetric";
       if (!condition.holds) condition.message = "cpu failed: " + decision.proposals.at(0).failure;
       break;
+    case Verdict::Asleep:
     case Verdict::Metrics:
       condition.holds = true;
       condition.reason = "ValidMetricFound";
       break;
   }
   return condition;
+}
+
+void appendInvalidSettings(const Reasoning& reasoning, std::vector<AutoscalerCondition>& conditions) {
+  AutoscalerCondition invalid{.type = "InvalidSetting", .holds = true};
+  const auto add = [&](const std::string& reason, const std::string& message) {
+    if (invalid.reason.empty()) invalid.reason = reason;
+    invalid.message += (invalid.message.empty() ? "" : "; ") + message;
+  };
+  for (const IgnoredSetting& setting : reasoning.autoscaler->ignored)
+    add(setting.reason, std::string("it is ignoring ") + setting.error.what());
+  if (const WriteHold& hold = reasoning.autoscaler->hold; hold.isUnclear())
+    add("InvalidHold", "it has " + hold.describe());
+  for (const ScaleObservation& scale : reasoning.observation.scales) {
+    if (scale.hold.isUnclear()) add("InvalidHold", "its target has " + scale.hold.describe());
+  }
+  if (!invalid.reason.empty()) conditions.push_back(std::move(invalid));
 }
 
 void appendOwnConditions(const Reasoning& reasoning, std::vector<AutoscalerCondition>& conditions) {
@@ -174,6 +185,7 @@ void appendOwnConditions(const Reasoning& reasoning, std::vector<AutoscalerCondi
     add("SimulatedLoad", "Annotated",
         fmt::format("the annotation {} stands in for measured CPU", names::kSimulatedCpuAnnotation));
   }
+  appendInvalidSettings(reasoning, conditions);
   if (!reasoning.contestedBy.empty()) {
     add("Contested", "ReplicasOverwritten",
         reasoning.contestedBy + " keeps resetting spec.replicas; make it ignore that field");
@@ -186,7 +198,7 @@ bool isTrouble(const AutoscalerCondition& condition) {
   const std::string& type = condition.type;
   if (condition.holds)
     return type == "RevisionUnresponsive" || type == "Contested" || type == "PoolUnreachable" ||
-           type == "CheckpointFailed";
+           type == "CheckpointFailed" || type == "InvalidSetting";
   return type != "ScalingLimited" && condition.reason != "ScalingDisabled";
 }
 
@@ -260,6 +272,7 @@ std::vector<AutoscalerCondition> conditionsOf(const Reasoning& reasoning) {
     std::vector<AutoscalerCondition> conditions{
         {.type = "AbleToScale", .reason = reasoning.problemReason, .message = reasoning.problem}};
     if (reasoning.ownership.mode != Ownership::Mode::Act) appendOwnConditions(reasoning, conditions);
+    appendBoundsConditions(reasoning, conditions);
     return conditions;
   }
   const autoscaling::Policy& policy = reasoning.autoscaler->policy;
@@ -281,6 +294,7 @@ std::vector<AutoscalerCondition> conditionsOf(const Reasoning& reasoning) {
                           .message = limit.empty() ? "the count is within its bounds and policies" : limit});
   }
   appendOwnConditions(reasoning, conditions);
+  appendBoundsConditions(reasoning, conditions);
   return conditions;
 }
 

@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 
 #include "k8sclient/objects/timestamp.h"
+#include "reconciler/autoscaler/bounds_reasons.h"
 #include "reconciler/records/api_enums.h"
 
 namespace rollscale {
@@ -83,7 +84,7 @@ boost::json::value encodePools(const Report& report) {
 
 // While all is well, messages quote samples, and a change in one is no news.
 bool isSameCondition(const StoredStatus::Condition& stored, const AutoscalerCondition& fresh) {
-  const bool messageMatters = isTrouble(fresh) || fresh.type == "Observing";
+  const bool messageMatters = isTrouble(fresh) || fresh.type == "Observing" || isBoundsCondition(fresh);
   return *stored.type == fresh.type && stored.holds == fresh.holds && *stored.reason == fresh.reason &&
          (!messageMatters || stored.messageHash == std::hash<std::string>()(fresh.message));
 }
@@ -111,6 +112,7 @@ Report reportOf(const Reasoning& reasoning) {
   const autoscaling::Decision& decision = reasoning.allocation.decision;
   report.current = decision.current;
   report.desired = decision.desired;
+  report.bounds = boundsStatusOf(reasoning);
   report.deferred = decision.notBefore.has_value();
   report.otherAnswer = reasoning.ownership.otherAnswer;
   for (const autoscaling::Proposal& proposal : decision.proposals) {
@@ -132,6 +134,19 @@ Report reportOf(const Reasoning& reasoning) {
   return report;
 }
 
+boost::json::value encodeBounds(const std::optional<BoundsStatus>& bounds) {
+  if (!bounds) return nullptr;
+  const auto orNull = [](const std::string& text) {
+    return text.empty() ? boost::json::value() : boost::json::value(text);
+  };
+  return boost::json::object{
+      {"minReplicas", bounds->minimum},
+      {"maxReplicas", bounds->maximum},
+      {"setBy", orNull(*bounds->setBy)},
+      {"nextChange", orNull(*bounds->nextChange)},
+      {"nextChangeTime", orNull(bounds->nextChangeTime ? k8s::formatTime(*bounds->nextChangeTime) : "")}};
+}
+
 boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, const Report& report,
                                            Time now) {
   const auto orNull = [](std::optional<Count> count) {
@@ -144,6 +159,7 @@ boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, c
                              {"reference", autoscaler.target.kind + "/" + autoscaler.target.name},
                              {"reason", report.summary},
                              {"conditions", encodeAutoscalerConditions(autoscaler.status, report, now)},
+                             {"bounds", encodeBounds(report.bounds)},
                              {"pools", encodePools(report)}};
   if (const auto scaledAt = report.scaledAt ? report.scaledAt : autoscaler.status.lastScaleTime)
     status["lastScaleTime"] = k8s::formatTime(*scaledAt);
@@ -155,7 +171,7 @@ bool isWorthWriting(const AutoscalerRecord& autoscaler, const Report& report, Du
   const StoredStatus& stored = autoscaler.status;
   if (report.scaledAt || stored.observedGeneration != autoscaler.generation ||
       stored.currentReplicas != report.current || stored.desiredReplicas != report.desired ||
-      stored.otherDesiredReplicas != report.otherAnswer ||
+      stored.otherDesiredReplicas != report.otherAnswer || stored.bounds != report.bounds ||
       !std::ranges::equal(stored.conditions, report.conditions, isSameCondition) ||
       !std::ranges::equal(stored.pools, report.pools, isSamePool))
     return true;

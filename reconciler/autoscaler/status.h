@@ -28,12 +28,15 @@ struct Report {
   std::vector<AutoscalerCondition> conditions;
   std::vector<std::optional<Level>> levels;  // parallel to the metrics
   std::vector<Pool> pools;
+  std::optional<BoundsStatus> bounds;
   std::string summary;
   bool deferred = false;  // the last write is too recent for this one to be made yet
   std::optional<Time> scaledAt;
 };
 
 Report reportOf(const Reasoning& reasoning);
+// Null where there is nothing to say.
+boost::json::value encodeBounds(const std::optional<BoundsStatus>& bounds);
 // A merge patch for the status section.
 boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, const Report& report,
                                            Time now);

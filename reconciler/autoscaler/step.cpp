@@ -7,6 +7,9 @@ namespace {
 
 using Age = AutoscalerMemory::Age;
 
+// The API server gives up on a request after one minute.
+constexpr Duration kLatestLanding = std::chrono::minutes(2);
+
 void recordLanding(const AutoscalerRecord& autoscaler, std::size_t pool, AutoscalerMemory& memory, Time now) {
   // Only a restore is written with no change of the total pending.
   if (!autoscaler.hasPools() && !memory.calculation.pending) memory.resets.restoredAt = now;
@@ -36,7 +39,7 @@ class Stepper {
       return refuse("FailedGetScale", scales_[0].problem);
     if (const auto pool = findOutdatedScale()) return RereadScale{*pool};
 
-    reasoning_.ownership = ownershipOf(autoscaler_, observation);
+    reasoning_.ownership = ownershipOf(autoscaler_, observation, now_);
     const bool acts = reasoning_.ownership.mode == Ownership::Mode::Act && !observation.dryRun;
     catchUp(acts);
     // KEDA has put it to sleep, and what it needed before says nothing of when it wakes.
@@ -49,9 +52,14 @@ class Stepper {
 
     if (reasoning_.ownership.mode != Ownership::Mode::Act || !autoscaler_.hasPools())
       calculation_.total.reset();
-    reasoning_.bounds = effectiveBounds(policy_, autoscaler_.pools);
-    reasoning_.allocation =
-        allocate(policy_, reasoning_.bounds, autoscaler_.pools, members_, calculation_, now_);
+    pools::Proposals proposals = proposeForPools(policy_, autoscaler_.pools, members_, calculation_, now_);
+    bounds::Signals signals = bounds::signalsOf(policy_, proposals, members_);
+    // A 0 that is not known to be ours would never be left.
+    signals.partlyUnseen |= !observation.canRemember;
+    reasoning_.bounds =
+        effectiveBounds(policy_, autoscaler_.overrides, autoscaler_.pools, signals, memory_.bounds, now_);
+    reasoning_.allocation = allocate(policy_, reasoning_.bounds, autoscaler_.pools, members_,
+                                     std::move(proposals), calculation_, now_);
     return acts ? intendAllocation() : ApplyDecision();
   }
 
@@ -126,7 +134,22 @@ class Stepper {
     if (std::optional<Count>& total = calculation_.total; total && growth > 0)
       total = std::clamp(found, *total, *total + growth);
     if (calculation_.total && byUs) calculation_.total = std::min(*calculation_.total, found);
+    settleSleep(found);
+    if (acts && found > before) memory_.bounds.idle.reset();
     if (memory_.age != Age::Live) resume(found, before != found);
+  }
+
+  void settleSleep(Count found) {
+    bool& asleep = calculation_.asleep;
+    std::optional<Time>& sentAt = calculation_.zeroSentAt;
+    const bool allSeen = std::ranges::all_of(members_, &pools::Member::reachable);
+    if (allSeen && sentAt && (found == 0 || now_ > *sentAt + kLatestLanding)) sentAt.reset();
+    if (found > 0 && !sentAt) asleep = false;
+    if (const auto& from = autoscaler_.metricsFrom) {
+      asleep &= from->kind != AutoscalerRecord::Kind::ScaledObject;
+    } else if (const std::optional<Rival>& rival = reasoning_.observation.rival; rival && found == 0) {
+      asleep = rival->wakesFromZero.value_or(asleep);
+    }
   }
 
   // What was running at the start is taken to be needed, unless the memory is recent and accounts for it.
@@ -157,7 +180,9 @@ class Stepper {
     const bool byKeda = from && from->kind == AutoscalerRecord::Kind::ScaledObject &&
                         (scale.manager.empty() || scale.manager.starts_with("keda"));
     if (scale.replicas && (scale.manager == names::kFieldManager || byKeda)) resets.settled = scale.replicas;
-    const std::optional<Count> needed = resets.observe(policy_, scale.replicas, now_);
+    const std::optional<Count> needed =
+        resets.observe(policy_.calculation, highestCount(policy_, autoscaler_.overrides, memory_.bounds),
+                       scale.replicas, now_);
     if (!scale.manager.empty() && scale.manager != names::kFieldManager) memory_.resetBy = scale.manager;
     if (memory_.resetBy.empty()) memory_.resetBy = "another writer";
     if (resets.isContested(now_)) reasoning_.contestedBy = memory_.resetBy;
@@ -182,6 +207,10 @@ class Stepper {
       calculation_.total = total == 0 ? std::nullopt : std::optional(total);
       if (!autoscaler_.hasPools()) memory_.resets.settled = total;
     } else {
+      if (total == 0) {
+        calculation_.asleep = true;
+        calculation_.zeroSentAt = now_;
+      }
       calculation_.pending = {.at = now_,
                               .from = decision.current,
                               .to = total,
@@ -208,6 +237,8 @@ AutoscalerStep stepAutoscaler(const AutoscalerPointer& autoscaler, Observation o
   AutoscalerStep step{.reasoning = {.autoscaler = autoscaler, .observation = std::move(observation)},
                       .memory = std::move(memory)};
   step.effect = Stepper(*autoscaler, step.reasoning, step.memory, now).run();
+  step.reasoning.asleep =
+      step.memory.calculation.asleep || (step.memory.workloads.empty() && autoscaler->status.holds("Asleep"));
   return step;
 }
 
@@ -218,14 +249,20 @@ void recordReply(const AutoscalerRecord& autoscaler, const ScaleWrite& write, co
   if (reply.ok()) {
     recordLanding(autoscaler, write.pool, memory, now);
     if (!autoscaler.hasPools()) memory.resets.settled = write.to;
-  } else if (!reply.mayHaveLanded()) {
+  } else if (reply.conflict()) {
+    // The cache is known to be behind, so it must still pass the version that was read.
     abandonWrite(write.pool, calculation);
-    // After a conflict, the cache is known to be behind.
-    if (!reply.conflict()) memory.workloads[write.pool].leastVersion = 0;
+  } else if (!reply.mayHaveLanded()) {
+    withdraw(write, memory);
   } else if (calculation.pending) {
     // It may land yet, so the next must keep its distance.
     calculation.history.lastWrite = now;
   }
+}
+
+void withdraw(const ScaleWrite& write, AutoscalerMemory& memory) {
+  abandonWrite(write.pool, memory.calculation);
+  memory.workloads[write.pool].leastVersion = 0;
 }
 
 }  // namespace rollscale

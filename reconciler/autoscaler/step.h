@@ -14,9 +14,10 @@ struct Reasoning {
   std::string problemReason;
   Observation observation;
   Ownership ownership;
-  pools::Bounds bounds;
+  bounds::Bounds bounds;
   pools::Allocation allocation;
   std::string contestedBy;  // who keeps resetting the count
+  bool asleep = false;      // a count of 0 is ours
 };
 
 struct ScaleWrite {
@@ -51,5 +52,7 @@ AutoscalerStep stepAutoscaler(const AutoscalerPointer& autoscaler, Observation o
 // Takes in the reply to one of a step's writes. One that may have landed is settled by a later step.
 void recordReply(const AutoscalerRecord& autoscaler, const ScaleWrite& write, const k8s::Response& reply,
                  AutoscalerMemory& memory, Time now);
+// The write will not be sent after all.
+void withdraw(const ScaleWrite& write, AutoscalerMemory& memory);
 
 }  // namespace rollscale

@@ -56,7 +56,7 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
   target.replicas = record->spec.replicas;
   target.statusReplicas = record->status.counts.autoscaled;
   target.replicasManager = *record->replicasManager;
-  target.held = record->held;
+  target.hold = record->hold;
   // An HPA sees only what /scale shows, however stale that is.
   if (autoscaler.kind == AutoscalerRecord::Kind::HorizontalPodAutoscaler) {
     parseSelector(record->published.selector, target);
@@ -76,6 +76,7 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
   const std::optional<rollout::Weights>& weights = view.snapshot.status.weights;
   target.hasPreview = activeSet(view.snapshot) && !isPromoted(view.snapshot.status) &&
                       !isAborted(view.snapshot) && currentSet(view.snapshot) != activeSet(view.snapshot);
+  target.midRelease = !isPromoted(view.snapshot.status) && !isAborted(view.snapshot);
   target.weightsUnverified = weights && weights->unverified;
 }
 
@@ -102,7 +103,7 @@ void readScalable(Target& target) {
   }
   target.scalables = &scalables;
   target.replicasManager = *object->replicasManager;
-  target.held = object->held;
+  target.hold = object->hold;
   const auto scale = scalables.scales.find(target.key());
   target.scaleIsStale = !scale || scale->meta.version < object->meta.version;
   if (!scale) return;

@@ -22,12 +22,13 @@ struct Target {
   std::optional<Count> replicas;  // a Rollout's may be unset
   Count statusReplicas = 0;
   std::string replicasManager;
-  bool held = false;
+  WriteHold hold;
   k8s::Selector selector;
   std::string selectorProblem;
   std::vector<autoscaling::Revision> revisions;
   bool hasPreview = false;
   bool weightsUnverified = false;
+  bool midRelease = false;
 
   [[nodiscard]] k8s::Key key() const { return {.ns = name.ns, .name = name.name}; }
   [[nodiscard]] bool isDeployment() const { return name.kind == "Deployment" && name.group == "apps"; }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "reconciler/names.h"
+#include "reconciler/records/overrides_decoder.h"
 #include "reconciler/records/policy_decoder.h"
 #include "reconciler/records/workload_records.h"
 
@@ -31,6 +32,13 @@ StoredStatus decodeStoredStatus(const k8s::Field& status) {
       .desiredReplicas = status["desiredReplicas"].integer(),
       .otherDesiredReplicas = status["otherDesiredReplicas"].integer(),
       .lastScaleTime = status["lastScaleTime"].time()};
+  if (const k8s::Field bounds = status["bounds"]) {
+    stored.bounds = {.minimum = bounds["minReplicas"].integer().value_or(0),
+                     .maximum = bounds["maxReplicas"].integer().value_or(0),
+                     .setBy = k8s::Symbol(bounds["setBy"].text()),
+                     .nextChange = k8s::Symbol(bounds["nextChange"].text()),
+                     .nextChangeTime = bounds["nextChangeTime"].time()};
+  }
   for (const k8s::Field& condition : status["conditions"].items()) {
     stored.conditions.push_back({.type = k8s::Symbol(condition["type"].text()),
                                  .reason = k8s::Symbol(condition["reason"].text()),
@@ -75,7 +83,7 @@ AutoscalerRecord decodeScaler(const k8s::Field& object, AutoscalerRecord::Kind k
                                      .name = target["name"].text()},
                           .pools = {{.targetName = target["name"].text()}},
                           .status = decodeStoredStatus(object["status"]),
-                          .held = isHeld(object)};
+                          .hold = WriteHold(object)};
   try {
     decodeSpec(object["spec"], record);
   } catch (const k8s::FieldError& error) {
@@ -120,6 +128,32 @@ std::shared_ptr<const AutoscalerRecord::MetricsFrom> decodeMetricsFrom(const k8s
       .kind = keda ? ScaledObject : HorizontalPodAutoscaler, .name = source["name"].required().text()});
 }
 
+void decodeOverrides(const k8s::Field& object, AutoscalerRecord& record) {
+  constexpr std::size_t kMostSchedules = 50;
+  const k8s::Field spec = object["spec"];
+  bounds::Overrides& overrides = record.overrides;
+  overrides.fallback = decodeFallback(spec["fallback"]);
+  overrides.idleAfter = decodeIdleAfter(spec["idleAfter"]);
+  const std::vector<k8s::Field> schedules = spec["schedules"].items();
+  if (schedules.size() > kMostSchedules) spec["schedules"].fail("has more than the limit of 50 schedules");
+  for (const k8s::Field& fields : schedules) {
+    try {
+      bounds::Schedule schedule = decodeSchedule(fields);
+      if (std::ranges::count(overrides.schedules, schedule.name, &bounds::Schedule::name) > 0)
+        fields["name"].fail("two schedules are named \"" + schedule.name + "\"");
+      overrides.schedules.push_back(std::move(schedule));
+    } catch (const k8s::FieldError& error) {
+      record.ignored.push_back({.reason = "InvalidSchedule", .error = error});
+      overrides.hasIgnoredSchedule = true;
+    }
+  }
+  try {
+    overrides.pin = decodePin(object["metadata"]["annotations"][names::kPinAnnotation]);
+  } catch (const k8s::FieldError& error) {
+    record.ignored.push_back({.reason = "InvalidPin", .error = error});
+  }
+}
+
 KedaSettings decodeKedaSettings(const k8s::Field& object) {
   const k8s::Field annotations = object["metadata"]["annotations"];
   // As KEDA reads them, whatever Go does not take for false is true.
@@ -144,6 +178,11 @@ KedaSettings decodeKedaSettings(const k8s::Field& object) {
 
 }  // namespace
 
+bool StoredStatus::holds(std::string_view type) const {
+  return std::ranges::any_of(conditions,
+                             [&](const Condition& each) { return each.holds && *each.type == type; });
+}
+
 std::string_view AutoscalerRecord::kindName() const {
   return k8s::enumName(kind);
 }
@@ -155,6 +194,7 @@ AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
         decodeReference(spec["scaleTargetRef"]);
         record.metricsFrom = decodeMetricsFrom(spec["metricsFrom"]);
         record.pools = decodePools(spec);
+        decodeOverrides(object, record);
         record.dryRun = spec["dryRun"].flag();
         record.selectsByOwner = spec["podSelection"]
                                     ? spec["podSelection"].oneOf({"Owner", "Labels"}) == "Owner"

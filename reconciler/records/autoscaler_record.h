@@ -8,10 +8,22 @@
 #include "k8sclient/objects/enums.h"
 #include "k8sclient/objects/object.h"
 #include "k8sclient/objects/selector.h"
+#include "reconciler/records/hold.h"
 #include "strategies/autoscaling/policy.h"
+#include "strategies/bounds/overrides.h"
 #include "strategies/pools/pool.h"
 
 namespace rollscale {
+
+// The bounds that apply, as status shows them.
+struct BoundsStatus {
+  Count minimum = 0;
+  Count maximum = 0;
+  k8s::Symbol setBy;  // the schedule, pin or fallback, if any
+  k8s::Symbol nextChange;
+  std::optional<Time> nextChangeTime;
+  bool operator==(const BoundsStatus&) const = default;
+};
 
 // What was last written to status: enough to tell whether to write again.
 struct StoredStatus {
@@ -37,6 +49,9 @@ struct StoredStatus {
   std::optional<Count> desiredReplicas;
   std::optional<Count> otherDesiredReplicas;
   std::optional<Time> lastScaleTime;
+  std::optional<BoundsStatus> bounds;
+
+  [[nodiscard]] bool holds(std::string_view type) const;
 };
 
 // What a ScaledObject says besides its target.
@@ -47,6 +62,12 @@ struct KedaSettings {
   bool scaleInPaused = false;
   bool scaleOutPaused = false;
   Count idleReplicas = 0;
+};
+
+// A mistake that must not stop the Autoscaler from scaling by its metrics.
+struct IgnoredSetting {
+  std::string reason;  // for its condition
+  k8s::FieldError error;
 };
 
 // An Autoscaler, an HPA or a KEDA ScaledObject. The last has no policy.
@@ -72,15 +93,17 @@ struct AutoscalerRecord {
   k8s::Interned<k8s::Labels> labels;
   autoscaling::ObjectReference target;
   autoscaling::Policy policy;
+  bounds::Overrides overrides;
   std::vector<pools::Pool> pools;                  // one unnamed pool when spec.pools is absent
   std::vector<std::optional<Count>> simulatedCpu;  // parallel to the pools, or empty
   StoredStatus status;
   std::shared_ptr<const k8s::FieldError> fault;
+  std::vector<IgnoredSetting> ignored;
   std::shared_ptr<const MetricsFrom> metricsFrom;
   std::shared_ptr<const KedaSettings> keda;
   bool selectsByOwner = false;
   bool dryRun = false;
-  bool held = false;
+  WriteHold hold;
 
   [[nodiscard]] bool hasPools() const { return !pools[0].name.empty(); }
   [[nodiscard]] bool targetsRollout() const {

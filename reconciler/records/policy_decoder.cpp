@@ -134,16 +134,13 @@ void decodeRules(const k8s::Field& fields, autoscaling::Rules& rules) {
   if (rules.rates.empty()) fields["policies"].fail("needs at least one policy, or leave it out");
 }
 
-autoscaling::Policy decodeCommonPolicy(const k8s::Field& spec, Count leastMinimum) {
-  autoscaling::Policy policy{.minReplicas = spec["minReplicas"].integer(leastMinimum).value_or(1),
+autoscaling::Policy decodeCommonPolicy(const k8s::Field& spec) {
+  autoscaling::Policy policy{.minReplicas = spec["minReplicas"].integer().value_or(1),
                              .maxReplicas = spec["maxReplicas"].integer(1).value_or(kMaxCount)};
   if (!spec["metricsFrom"]) std::ignore = spec["maxReplicas"].required();
   if (policy.maxReplicas < policy.minReplicas) spec["maxReplicas"].fail("may not be below minReplicas");
   for (const k8s::Field& metric : spec["metrics"].items()) policy.metrics.push_back(decodeMetric(metric));
   if (policy.metrics.empty() && !spec["metricsFrom"]) policy.metrics.push_back({.name = "cpu", .target = 80});
-  if (policy.minReplicas == 0 && std::ranges::all_of(policy.metrics, &Metric::isPerPod)) {
-    spec["minReplicas"].fail("may be 0 only with an Object or External metric");
-  }
   if (const k8s::Field behavior = spec["behavior"]) {
     behavior.allowOnly({"scaleUp", "scaleDown"});
     autoscaling::Behavior& rules = policy.behavior.emplace();
@@ -151,6 +148,21 @@ autoscaling::Policy decodeCommonPolicy(const k8s::Field& spec, Count leastMinimu
     decodeRules(behavior["scaleDown"], rules.down);
   }
   return policy;
+}
+
+void checkItCanWake(const k8s::Field& spec, const autoscaling::Policy& policy) {
+  const k8s::Field minimum = spec["minReplicas"];
+  if (spec["metricsFrom"])
+    minimum.fail("may not be 0 with metricsFrom; a ScaledObject goes to 0 by its own settings");
+  for (const k8s::Field& pool : spec["pools"].items()) {
+    if (pool["thresholds"]) minimum.fail("may not be 0 with thresholds");
+  }
+  const auto wakes = [](const k8s::Field& schedule) { return schedule["minReplicas"].integer() > 0; };
+  if (std::ranges::all_of(policy.metrics, &Metric::isPerPod) &&
+      std::ranges::none_of(spec["schedules"].items(), wakes))
+    minimum.fail(
+        "may be 0 only with something to wake it: a metric of the whole workload, or a schedule with "
+        "minReplicas");
 }
 
 autoscaling::PodSize decodePodSize(const k8s::Field& size) {
@@ -207,7 +219,9 @@ autoscaling::ObjectReference decodeReference(const k8s::Field& reference) {
 
 autoscaling::Policy decodeHpaPolicy(const k8s::Field& spec) {
   spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior"});
-  autoscaling::Policy policy = decodeCommonPolicy(spec, 0);
+  autoscaling::Policy policy = decodeCommonPolicy(spec);
+  if (policy.minReplicas == 0 && std::ranges::all_of(policy.metrics, &Metric::isPerPod))
+    spec["minReplicas"].fail("may be 0 only with an Object or External metric");
   for (const k8s::Field& metric : spec["metrics"].items()) {
     if (metric["prometheus"]) metric["type"].fail("only an Autoscaler can query Prometheus");
   }
@@ -218,7 +232,7 @@ autoscaling::Policy decodeHpaPolicy(const k8s::Field& spec) {
 autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
   spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior", "calculation",
                   "dryRun", "pools", "warmUpSeconds", "excludeContainers", "podSelection", "flavors",
-                  "metricsFrom"});
+                  "metricsFrom", "schedules", "fallback", "idleAfter"});
   if (spec["metricsFrom"] && (!spec["metrics"].items().empty() || !spec["pools"].items().empty()))
     spec["metricsFrom"].fail("cannot be given together with metrics or pools");
   for (const k8s::Field& metric : spec["metrics"].items()) {
@@ -232,7 +246,8 @@ autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
                             [](const k8s::Field& pool) { return static_cast<bool>(pool["cluster"]); }))
       per.fail("cannot tell a StatefulSet's pods in several clusters apart; use Workload");
   }
-  autoscaling::Policy policy = decodeCommonPolicy(spec, 1);
+  autoscaling::Policy policy = decodeCommonPolicy(spec);
+  if (policy.minReplicas == 0) checkItCanWake(spec, policy);
   if (spec["calculation"]) {
     policy.calculation = k8s::decodeEnum<autoscaling::Calculation>(spec["calculation"]);
   }

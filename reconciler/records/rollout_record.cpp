@@ -215,7 +215,7 @@ RolloutRecord decodeRollout(const Field& object) {
                     .selector = status["selector"].text()},
       .stepsHash = "",
       .replicasManager = k8s::Symbol(k8s::replicasManager(object)),
-      .held = isHeld(object),
+      .hold = WriteHold(object),
       .deleting = static_cast<bool>(metadata["deletionTimestamp"]),
   };
   decodeStatusManagers(metadata, record);

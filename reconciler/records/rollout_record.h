@@ -7,6 +7,7 @@
 #include "k8sclient/objects/object.h"
 #include "k8sclient/objects/selector.h"
 #include "reconciler/records/digest.h"
+#include "reconciler/records/hold.h"
 #include "strategies/rollout/model.h"
 
 namespace rollscale {
@@ -45,7 +46,7 @@ struct RolloutRecord {
   std::shared_ptr<const k8s::FieldError> fault;
   bool statusIsOurs = false;
   bool handedOver = false;
-  bool held = false;
+  WriteHold hold;
   bool deleting = false;
 };
 

@@ -55,6 +55,7 @@ ReplicaSetRecord decodeReplicaSet(const k8s::Field& object) {
       .templateDigest =
           digestTemplate(podTemplateOf(object), annotations[names::kEphemeralMetadataAnnotation].text()),
       .created = metadata["creationTimestamp"].time().value_or(Time{}),
+      .hold = WriteHold(object),
       .deadline = k8s::parseTime(annotations[names::kDeadlineAnnotation].text()),
       .stamp = numericAnnotation(object, names::kStampAnnotation),
       .revision = numericAnnotation(object, names::kRevisionAnnotation).value_or(0),
@@ -63,7 +64,6 @@ ReplicaSetRecord decodeReplicaSet(const k8s::Field& object) {
       .ready = count(status["readyReplicas"]),
       .available = count(status["availableReplicas"]),
       .usable = !metadata["deletionTimestamp"] && (!owner || owner["kind"].text() == "Rollout"),
-      .held = isHeld(object),
   };
 }
 
@@ -86,7 +86,7 @@ ScalableRecord decodeScalable(const k8s::Field& object) {
   return {.meta = k8s::decodeMeta(object),
           .generation = generationOf(object),
           .replicasManager = k8s::Symbol(k8s::replicasManager(object)),
-          .held = isHeld(object)};
+          .hold = WriteHold(object)};
 }
 
 ScaleRecord decodeScale(const k8s::Field& object) {
@@ -98,11 +98,6 @@ ScaleRecord decodeScale(const k8s::Field& object) {
 
 k8s::Field podTemplateOf(const k8s::Field& object) {
   return object["template"] ? object["template"] : object["spec"]["template"];
-}
-
-bool isHeld(const k8s::Field& object) {
-  const k8s::Field hold = object["metadata"]["annotations"][names::kHoldAnnotation];
-  return hold && hold.text() != "false";
 }
 
 std::int64_t generationOf(const k8s::Field& object) {

@@ -6,6 +6,7 @@
 #include "k8sclient/objects/object.h"
 #include "k8sclient/objects/selector.h"
 #include "reconciler/records/digest.h"
+#include "reconciler/records/hold.h"
 #include "reconciler/records/pod_record.h"
 #include "strategies/rollout/model.h"
 
@@ -23,6 +24,7 @@ struct ReplicaSetRecord {
   k8s::Symbol failure;
   Digest templateDigest = 0;
   Time created;
+  WriteHold hold;
   std::optional<Time> deadline;
   std::optional<std::int32_t> stamp;
   std::int32_t revision = 0;
@@ -31,7 +33,6 @@ struct ReplicaSetRecord {
   std::int32_t ready = 0;
   std::int32_t available = 0;
   bool usable = true;  // false if it is being deleted, or belongs to something other than a Rollout
-  bool held = false;
 
   [[nodiscard]] rollout::ReplicaSet model() const;
 };
@@ -60,7 +61,7 @@ struct ScalableRecord {
   k8s::Meta meta;
   std::int64_t generation = 0;
   k8s::Symbol replicasManager;
-  bool held = false;
+  WriteHold hold;
 };
 
 struct ScaleRecord {
@@ -79,7 +80,6 @@ ScaleRecord decodeScale(const k8s::Field& object);
 
 // Of a Rollout, a Deployment, a ReplicaSet or a PodTemplate.
 k8s::Field podTemplateOf(const k8s::Field& object);
-bool isHeld(const k8s::Field& object);
 std::int64_t generationOf(const k8s::Field& object);
 // Nothing if it is absent or not a number, as in Argo.
 std::optional<std::int32_t> numericAnnotation(const k8s::Field& object, std::string_view key);

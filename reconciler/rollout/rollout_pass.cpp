@@ -56,6 +56,8 @@ class RolloutPass final : public Pass {
     step_ = stepRollout(view_, context_.options, state_.ledger, source);
     if (step_.yields && isNews(step_.stoppedBecause))
       announce(k8s::Event::Type::Warning, "Yielded", step_.stoppedBecause);
+    if (step_.hold.isUnclear() && isNews(step_.stoppedBecause))
+      announce(k8s::Event::Type::Warning, "InvalidHold", step_.stoppedBecause);
     if (step_.mode != context_.options.mode && step_.stoppedBecause.empty() &&
         !std::exchange(state_.yielded, true)) {
       notices_->emplace_back(

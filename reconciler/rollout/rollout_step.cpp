@@ -1,6 +1,5 @@
 #include "reconciler/rollout/rollout_step.h"
 
-#include "reconciler/names.h"
 #include "strategies/rollout/reasons.h"
 
 namespace rollscale {
@@ -18,29 +17,33 @@ void stopBefore(std::size_t resize, std::string reason, RolloutStep& step) {
 
 RolloutStep stepRollout(const RolloutView& view, const Options& options, const WriteLedger& ledger,
                         const std::optional<TemplateSource>& source) {
+  const Time now = view.snapshot.now;
   const rollout::Mode mode = modeFor(*view.record, options);
   RolloutStep step{.mode = mode, .plan = options.planner(view.snapshot, mode)};
-  std::optional<std::string> leftAlone = whyLeftAlone(*view.record, options);
+  std::optional<std::string> leftAlone = whyLeftAlone(*view.record, options, now);
   if (!leftAlone && view.awaitsReferent) leftAlone = "its workloadRef has not been read yet";
   if (leftAlone) {
     step.plan.wakeAt.reset();
     step.plan.withheld.clear();
     stopBefore(0, *leftAlone, step);
+    if (view.record->hold.isOn(now)) step.hold = view.record->hold;
   }
   for (std::size_t index = 0; index < step.plan.resizes.size(); ++index) {
     const rollout::ReplicaSet& set = *step.plan.resizes[index].set;
-    if (view.recordOf(set).held) {
-      stopBefore(index, fmt::format("ReplicaSet {} has the annotation {}", set.name, names::kHoldAnnotation),
-                 step);
+    if (const WriteHold& hold = view.recordOf(set).hold; hold.isOn(now)) {
+      step.hold = hold;
+      stopBefore(index, fmt::format("ReplicaSet {} has {}", set.name, hold.describe()), step);
     } else if (const std::optional<std::string> rival = ledger.yieldsTo(view, set, mode)) {
       step.yields = true;
-      step.plan.wakeAt = ledger.nextExpiry(view.snapshot.now);
+      step.plan.wakeAt = ledger.nextExpiry(now);
       stopBefore(index,
                  fmt::format("{} overwrote the size of ReplicaSet {}, so rollscale leaves it to them", *rival,
                              set.name),
                  step);
     }
   }
+  if (const std::optional<Time> expiry = step.hold.expiry())
+    step.plan.wakeAt = std::min(*expiry, step.plan.wakeAt.value_or(*expiry));
   step.writes = writesFor(view, step.plan, source);
   return step;
 }

@@ -12,6 +12,7 @@ struct RolloutStep {
   std::vector<Write> writes;
   std::string stoppedBecause;  // why the writes stop before the end of the plan
   bool yields = false;         // to another controller
+  WriteHold hold;              // the one that stops them, if any
 };
 
 RolloutStep stepRollout(const RolloutView& view, const Options& options, const WriteLedger& ledger,

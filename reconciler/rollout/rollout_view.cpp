@@ -110,8 +110,8 @@ RolloutView viewRollout(Cluster& cluster, const std::shared_ptr<const RolloutRec
   return view;
 }
 
-std::optional<std::string> whyLeftAlone(const RolloutRecord& record, const Options& options) {
-  if (record.held) return "it has the annotation " + std::string(names::kHoldAnnotation);
+std::optional<std::string> whyLeftAlone(const RolloutRecord& record, const Options& options, Time now) {
+  if (record.hold.isOn(now)) return "it has " + record.hold.describe();
   if (record.deleting) return "it is being deleted";
   if (!options.selector.matches(*record.labels)) return "it does not match --selector";
   // The label is also how a Rollout that has been handed over is kept away from Argo.

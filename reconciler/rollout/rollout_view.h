@@ -35,7 +35,7 @@ RolloutView viewRollout(Cluster& cluster, const std::shared_ptr<const RolloutRec
                         ReplicaSetRecords replicaSets);
 
 // Why an operator with these options makes no write at all to a Rollout, or nothing.
-std::optional<std::string> whyLeftAlone(const RolloutRecord& record, const Options& options);
+std::optional<std::string> whyLeftAlone(const RolloutRecord& record, const Options& options, Time now);
 // A standalone operator is only a sidecar to a Rollout that another controller manages.
 rollout::Mode modeFor(const RolloutRecord& record, const Options& options);
 

@@ -187,7 +187,8 @@ std::vector<Write> writesFor(const RolloutView& view, const rollout::Plan& plan,
   if (plan.progress->revision) writes.push_back(revisionWrite(view, *plan.progress->revision, source));
   for (const rollout::ServiceMove& move : plan.progress->moves) writes.push_back(moveWrite(view, move));
   for (const rollout::ReplicaSet* set : plan.deletions) {
-    if (!view.recordOf(*set).held) writes.push_back(deletionWrite(view.recordOf(*set)));
+    if (!view.recordOf(*set).hold.isOn(view.snapshot.now))
+      writes.push_back(deletionWrite(view.recordOf(*set)));
   }
   if (std::optional<Write> write = rolloutWrite(view, plan.progress->status))
     writes.push_back(std::move(*write));

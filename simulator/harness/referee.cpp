@@ -14,7 +14,8 @@ Count specReplicas(const sim::StoredPointer& object) {
 }
 
 Violation checkHold(const RolloutView& world) {
-  return world.record->held ? Violation("it wrote to a workload that is on hold") : std::nullopt;
+  return world.record->hold.isOn(world.snapshot.now) ? Violation("it wrote to a workload that is on hold")
+                                                     : std::nullopt;
 }
 
 }  // namespace

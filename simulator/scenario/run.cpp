@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "reconciler/autoscaler/bounds_reasons.h"
+#include "reconciler/autoscaler/pin_request.h"
 #include "reconciler/operator.h"
 #include "simulator/scenario/yardstick.h"
 
@@ -162,6 +164,10 @@ class Player {
                     "argocd-controller");
               },
               [&](const SetPreviewLoad& set) { previewLoad_ = set.requests; },
+              [&](SetPin set) {
+                if (set.pin) set.pin->until = clock_.now() + set.length;
+                sites_.at("").cluster.server.handle(pinRequest(autoscaler_.meta.key(), set.pin), "kubectl");
+              },
               [&](const MetricsOutage& outage) {
                 setOutage(cluster.server.metrics.down, outage.length);
                 setOutage(prometheus_.down, outage.length);
@@ -184,6 +190,8 @@ class Player {
         outcome_.timeline.push_back({.at = elapsed(), .text = condition.reason + ": " + condition.message});
     }
     troubles_ = std::move(troubles);
+    if (report.bounds && isOverrideNews(std::exchange(bounds_, *report.bounds), *report.bounds))
+      outcome_.timeline.push_back({.at = elapsed(), .text = "the bounds are " + describe(bounds_)});
     for (const Report::Pool& pool : report.pools) {
       if (pool.current == pool.desired || report.current != report.desired) continue;
       outcome_.timeline.push_back({.at = elapsed(),
@@ -242,6 +250,7 @@ class Player {
   std::map<const bool*, int> outages_;  // how many cover each flag now
   double previewLoad_ = 0;
   std::set<std::string> troubles_;
+  BoundsStatus bounds_;
   int direction_ = 0;
   Outcome outcome_;
 };

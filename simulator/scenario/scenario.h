@@ -10,6 +10,7 @@
 #include "reconciler/rollout/commands.h"
 #include "simulator/server/file_cluster.h"
 #include "strategies/autoscaling/policy.h"
+#include "strategies/bounds/overrides.h"
 
 namespace rollscale::sim {
 
@@ -50,6 +51,11 @@ struct SetReplicas {
 struct SetPreviewLoad {
   double requests = 0;
 };
+// Its `until` is set when it happens.
+struct SetPin {
+  std::optional<bounds::Pin> pin;
+  Duration length{};
+};
 struct MetricsOutage {
   Duration length{};
 };
@@ -60,7 +66,8 @@ struct MemberOutage {
 
 struct Event {
   Duration at{};
-  std::variant<Deploy, RolloutCommand, SetPaused, SetReplicas, SetPreviewLoad, MetricsOutage, MemberOutage>
+  std::variant<Deploy, RolloutCommand, SetPaused, SetReplicas, SetPreviewLoad, SetPin, MetricsOutage,
+               MemberOutage>
       action;
   std::string description;
 };

@@ -150,6 +150,7 @@ struct EventFields {
   std::string verb;
   PodCosts costs;
   std::optional<Count> replicas;
+  std::optional<Count> maxReplicas;
   double requests = 0;
   Duration length{};
   std::string cluster;
@@ -192,6 +193,15 @@ std::vector<EventKind> eventKinds() {
        {{"requests", "Load that only the canary or the preview receives.", rateFormat(), &Fields::requests,
          Required}},
        [](const Fields& event) { return SetPreviewLoad{event.requests}; }},
+      {"pin",
+       {length,
+        {"min", "The fewest replicas.", wholeFormat(Field::kInt32Max), &Fields::replicas, Required},
+        {"max", "The most replicas.", wholeFormat(Field::kInt32Max), &Fields::maxReplicas}},
+       [](const Fields& event) {
+         return SetPin{.pin = bounds::Pin{.minReplicas = event.replicas, .maxReplicas = event.maxReplicas},
+                       .length = event.length};
+       }},
+      {"unpin", {}, always(SetPin())},
       {"metricsOutage", {length}, [](const Fields& event) { return MetricsOutage{event.length}; }},
       {"memberOutage",
        {length, {"cluster", "The cluster of one of the pools.", textFormat(), &Fields::cluster, Required}},
@@ -210,6 +220,10 @@ void checkEvent(const Event& event, const Field& fields, const Scenario& scenari
   if (const auto* outage = std::get_if<MemberOutage>(&event.action);
       outage && !hasMember(scenario, outage->cluster))
     fields["cluster"].fail("must be the cluster of one of the pools");
+  if (const auto* set = std::get_if<SetPin>(&event.action);
+      set && set->pin &&
+      set->pin->maxReplicas.value_or(kMaxCount) < std::max<Count>(set->pin->minReplicas.value_or(0), 1))
+    fields["max"].fail("must be at least 1, and not below min");
   const AutoscalerRecord first = decodeAutoscaler(Field(scenario.contenders[0].autoscaler));
   if (first.targetsRollout()) return;
   if (std::holds_alternative<Deploy>(event.action) && first.target.kind != "Deployment")

@@ -6,7 +6,8 @@ namespace rollscale::autoscaling {
 namespace {
 
 std::optional<Verdict> verdictWithoutMetrics(const Policy& policy, const Workload& workload) {
-  if (workload.replicas == 0 && policy.minReplicas != 0) return Verdict::Disabled;
+  if (workload.asleep && policy.minReplicas == 0) return Verdict::Asleep;
+  if (workload.replicas == 0 && policy.minReplicas != 0 && !workload.asleep) return Verdict::Disabled;
   if (workload.replicas > policy.maxReplicas) return Verdict::AboveMaximum;
   if (workload.replicas < policy.minReplicas) return Verdict::BelowMinimum;
   if (!workload.selectorProblem.empty()) return Verdict::InvalidSelector;
@@ -21,10 +22,20 @@ std::optional<Hold> holdOn(const Workload& workload, const std::vector<Proposal>
   return held == proposals.end() ? std::nullopt : held->hold;
 }
 
+// With no pods, only the metrics of the whole workload are expected to work.
+void checkWakingMetrics(const Policy& policy, Decision& decision) {
+  for (std::size_t index = 0; index < decision.proposals.size(); ++index) {
+    if (policy.metrics[index].isPerPod() || decision.proposals[index].failure.empty()) continue;
+    decision.verdict = Verdict::MetricsFailed;
+    decision.decisive = index;
+    return;
+  }
+}
+
 }  // namespace
 
 Decision decide(const Policy& policy, const Workload& workload, std::vector<Proposal> proposals,
-                History& history, Time now, Count floor) {
+                History& history, Time now, Leeway leeway) {
   const Count current = workload.replicas;
   Decision decision{.current = current, .desired = current, .proposals = std::move(proposals)};
   // With no history, the present size stands for what was recommended before we were watching.
@@ -33,6 +44,7 @@ Decision decide(const Policy& policy, const Workload& workload, std::vector<Prop
     decision.verdict = *verdict;
     if (verdict != Verdict::Disabled)
       decision.desired = std::clamp(current, policy.minReplicas, policy.maxReplicas);
+    if (verdict == Verdict::Asleep) checkWakingMetrics(policy, decision);
     return decision;
   }
 
@@ -46,15 +58,18 @@ Decision decide(const Policy& policy, const Workload& workload, std::vector<Prop
       winner = index;
     }
   }
-  if (winner) decision.proposed = std::max(decision.proposals[*winner].replicas, floor);
-  if (!winner || (firstFailure && decision.proposed < current)) {
+  if (winner) decision.proposed = std::max(decision.proposals[*winner].replicas, leeway.floor);
+  decision.wanted = std::max(std::min(decision.proposed, leeway.ceiling), leeway.floor);
+  if (!winner || (firstFailure && decision.wanted < current)) {
     decision.verdict = Verdict::MetricsFailed;
     decision.decisive = firstFailure.value_or(0);
     return decision;
   }
 
   decision.decisive = *winner;
-  decision.normalized = normalize(policy, current, decision.proposed, history, now);
+  decision.normalized = normalize(policy, current, decision.wanted, history, now);
+  if (decision.wanted < decision.proposed && decision.normalized.limit == Limit::DesiredWithinRange)
+    decision.normalized.limit = Limit::TooManyReplicas;
   decision.desired = decision.normalized.replicas;
   if (decision.desired < current) decision.hold = holdOn(workload, decision.proposals);
   if (decision.hold) {

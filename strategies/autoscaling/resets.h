@@ -16,7 +16,7 @@ struct ResetGuard {
   std::optional<Time> contestedAt;
 
   // The count to put back at once, if any. An explicit 0 is someone's decision, and stands.
-  std::optional<Count> observe(const Policy& policy, std::optional<Count> replicas, Time now);
+  std::optional<Count> observe(Calculation calculation, Count most, std::optional<Count> replicas, Time now);
   [[nodiscard]] bool isContested(Time now) const { return contestedAt && now < *contestedAt + kResetMemory; }
 };
 

@@ -154,7 +154,8 @@ void holdIfPartlyBlind(const Policy& policy, std::size_t metricIndex, const Work
 
 Proposal propose(const Policy& policy, std::size_t metricIndex, const Workload& workload,
                  WorkloadMemory& memory, Time now) {
-  if (policy.calculation != Calculation::RolloutAware || !workload.readings.at(metricIndex).failure.empty())
+  if (policy.calculation != Calculation::RolloutAware || !workload.readings.at(metricIndex).failure.empty() ||
+      workload.replicas == 0)
     return proposeAsKubernetes(policy, metricIndex, workload, now);
   Proposal proposal;
   if (policy.metrics.at(metricIndex).isPerPod()) {

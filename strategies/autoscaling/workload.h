@@ -120,6 +120,8 @@ struct Workload {
   std::string selectorProblem;
   bool selectorShared = false;  // another autoscaler selects the same pods
   bool cacheIsBehind = false;   // some of this is being listed again, and may be out of date
+  bool midRelease = false;
+  bool asleep = false;  // at a 0 that is ours to leave
 
   [[nodiscard]] Count readyPods() const {
     return std::ranges::count_if(pods, [](const Pod& pod) { return pod.state.takesTraffic(); });

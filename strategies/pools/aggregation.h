@@ -1,6 +1,6 @@
 #pragma once
 
-#include "strategies/pools/allocation.h"
+#include "strategies/pools/proposals.h"
 
 namespace rollscale::pools {
 

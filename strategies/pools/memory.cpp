@@ -12,7 +12,10 @@ void confirmWrite(const autoscaling::Policy& policy, std::size_t pool, Memory& m
   memory.landedAt = memory.steppedAt = now;
   const std::optional<Rescale> rescale = std::exchange(memory.pending, std::nullopt);
   if (!rescale) return;
-  memory.total = rescale->to;
+  memory.asleep &= rescale->to == 0;
+  memory.total = rescale->to == 0 ? std::nullopt : std::optional(rescale->to);
+  // Pods that it wakes with stay for one window, like any others.
+  if (rescale->from == 0) memory.history.recommendations = {{.at = now, .replicas = rescale->to}};
   recordScale(policy, rescale->from, rescale->to, memory.history, rescale->at);
   if (rescale->byLoad && rescale->from != rescale->to) memory.history.lastWrite = rescale->at;
 }

@@ -32,7 +32,9 @@ struct Memory {
   std::optional<Count> total;  // while replicas move between pools, their sizes add up to more than this
   std::optional<Rescale> pending;
   std::optional<Time> landedAt;  // when the last write was known to have landed
-  Time steppedAt;                // thresholds: the last step, or when its pods became ready
+  bool asleep = false;  // a count of 0 is ours, and not a person's. It is set before the 0 is written.
+  std::optional<Time> zeroSentAt;  // until that 0 has been seen
+  Time steppedAt;                  // thresholds: the last step, or when its pods became ready
 };
 
 // The write of a pool's intended size has landed.

@@ -187,6 +187,12 @@ std::string BenchmarkFleet::exportedLoad() {
 }
 
 void BenchmarkFleet::createAutoscalers(const std::string& kind) {
+  const std::string bounds =
+      settings_.schedules && kind == "Autoscaler"
+          ? "maxReplicas: 20, schedules: [{name: day, start: '0 8 * * *', end: '0 20 * * *', timeZone: "
+            "Europe/Berlin, minReplicas: 5}, "
+            "{name: night, start: '0 20 * * *', end: '0 8 * * *', timeZone: Europe/Berlin, minReplicas: 3}], "
+          : "maxReplicas: 20, ";
   std::vector<k8s::Request> requests;
   requests.reserve(settings_.rollouts);
   for (std::size_t index = 0; index < settings_.rollouts; ++index) {
@@ -194,7 +200,7 @@ void BenchmarkFleet::createAutoscalers(const std::string& kind) {
         kind == "ScaledObject"
             ? scaledObject(index)
             : testing::autoscalerObject(kind, key(index), "Rollout",
-                                        "maxReplicas: 20, " + metricYaml(settings_.metric, key(index)))));
+                                        bounds + metricYaml(settings_.metric, key(index)))));
   }
   sendAll(requests);
 }

@@ -25,6 +25,7 @@ struct Settings {
   int runsAtDefaults = 3;
   bool distribute = true;
   bool relist = true;
+  bool schedules = false;
   std::vector<std::string> only;
 
   [[nodiscard]] bool includes(const std::string& part) const {

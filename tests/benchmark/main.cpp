@@ -28,6 +28,7 @@ int runBenchmark(int argc, char** argv) {
                              "Argo, tuned", "Argo, defaults", "file commands", "cluster commands"}));
   app.add_flag("!--no-distributing", settings.distribute, "Measure autoscaling alone");
   app.add_flag("!--no-relist", settings.relist, "Do not restart the API server under each contender");
+  app.add_flag("--schedules", settings.schedules, "Give each Autoscaler two schedules, of which one is on");
   CLI11_PARSE(app, argc, argv);
   if (!testing::enterPrivateNetwork()) throw std::runtime_error("cannot make a network namespace");
   const std::string argo = k8s::environment("ARGO_ROLLOUTS_CONTROLLER");

@@ -221,6 +221,42 @@ TEST_F(Argo, ScaleUpsLandWhileArgoIsDead) {
   EXPECT_THAT(describeResizes(recorder().resizesSince(before, ns)), ::testing::IsEmpty());
 }
 
+TEST_F(Argo, ARolloutSleepsWakesAndIsReleasedWhileAsleep) {
+  const std::vector<std::pair<std::string, std::string>> rollouts{{"web", kBlueGreen}, {"api", kCanary}};
+  const auto allReach = [&](const Sizes& wanted) {
+    for (const auto& [name, strategy] : rollouts) ASSERT_TRUE(reaches(wanted, name)) << name;
+  };
+  metrics().setExternal("queue", 0);
+  for (const auto& [name, strategy] : rollouts) {
+    createRollout(2, strategy, name);
+    ASSERT_TRUE(reachesPhase("Healthy", name));
+    admin().create(autoscalerObject(
+        "Autoscaler", {.ns = ns, .name = name}, "Rollout",
+        "minReplicas: 0, maxReplicas: 9, idleAfter: 1s, metrics: [{type: External, external: {metric: {name: "
+        "queue}, target: {type: AverageValue, averageValue: 10}}}]"));
+  }
+  startOperator("sidecar");
+  allReach({0});
+  metrics().setExternal("queue", 70);
+  allReach({7});
+  metrics().setExternal("queue", 0);
+  allReach({0});
+
+  for (const auto& [name, strategy] : rollouts) deploy("app:2", name);
+  allReach({1, 1});
+  for (const auto& [name, strategy] : rollouts) {
+    const std::string released = field("/status/currentPodHash", name);
+    EXPECT_TRUE(eventually([&, &rollout = name] {
+      if (field("/status/phase", rollout) == "Paused") cli({"promote", rollout});
+      return field("/status/stableRS", rollout) == released;
+    })) << field("/status", name);
+  }
+  allReach({0, 0});
+  for (const auto& [name, strategy] : rollouts) EXPECT_TRUE(reachesPhase("Healthy", name));
+  metrics().setExternal("queue", 30);
+  allReach({0, 3});
+}
+
 TEST_F(Argo, HandOverInBothDirectionsRestartsNoPod) {
   startOperator("standalone");
   const auto handTo = [&](bool rollscale) {

@@ -95,13 +95,21 @@ TEST_F(Monitoring, EveryQueryOfTheDashboardHasData) {
   EXPECT_THAT(series(R"(metric_value{name="api"})"), ElementsAre(DoubleEq(0.06), 60));
   EXPECT_THAT(series(R"(metric_target{name="api"})"), ElementsAre(DoubleEq(0.12), 60));
   EXPECT_THAT(series("disagreement_replicas"), ElementsAre(2 - 5));
-  for (const std::string alert : {"AutoscalerIsStuck", "AutoscalerDisagreesWithHpa"})
+  EXPECT_TRUE(eventually([&] { return hasData("ALERTS{alertname='AutoscalerIsStuck'}"); }));
+
+  admin().patch(rolloutPath(), "metadata: {annotations: {rollscale.dev/hold: 'true'}}");
+  admin().patch(autoscalerPath("api"), "metadata: {annotations: {rollscale.dev/pin: '30'}}");
+  ASSERT_EQ(cli({"pin", "web", "--min=7", "--for=1h"}).status, 0);
+  EXPECT_TRUE(
+      eventually([&] { return hasData(R"(rollscale_autoscaler_bounds_overridden{name="web",by="pin"})"); }));
+  for (const std::string alert :
+       {"AutoscalerDisagreesWithHpa", "AutoscalerIgnoresSetting", "RollscaleHoldIsForgotten"})
     EXPECT_TRUE(eventually([&] { return hasData("ALERTS{alertname='" + alert + "'}"); })) << alert;
 }
 
 TEST_F(Monitoring, AlertsAndTheHealthCheckAreSound) {
   EXPECT_THAT(mustRun({findProgram("promtool"), "check", "rules", chartsRules()}),
-              ::testing::HasSubstr("5 rules found"));
+              ::testing::HasSubstr("7 rules found"));
   const auto healthOf = [](const std::string& status) {
     return mustRun(
         {"lua5.1", "-e",

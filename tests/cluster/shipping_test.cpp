@@ -58,6 +58,9 @@ TEST_F(Shipping, TheImageRunsAsTheChartRunsIt) {
   const std::string root = folder / "root";
   mustRun({"umoci", "raw", "unpack", "--rootless", "--image", copy, root});
   EXPECT_THAT(k8s::readFile(root + "/var/lib/dpkg/status.d/libc6"), HasSubstr("\nVersion: "));
+  folder.write("root/scheduled.yaml", k8s::readFile(sourcePath("examples/office-hours.yaml")));
+  EXPECT_EQ(runProgram({"chroot", root, "/usr/bin/rollscale", "lint", "-f", "/scheduled.yaml"}).status, 0)
+      << "it needs the time zones";
   const std::string secrets = "root/var/run/secrets/kubernetes.io/serviceaccount/";
   folder.write(secrets + "token", plane().serviceAccountToken(ns, "scaler"));
   folder.write(secrets + "ca.crt", k8s::readFile(plane().certificate().file));
@@ -130,9 +133,9 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
   const auto standIn = launchOperator(plane().kubeconfig(), {"--mode=standalone", "-n", ns});
   int commands = 0;
   for (const char* page :
-       {"README.md", "docs/install.md", "docs/autoscaler.md", "docs/standalone.md", "docs/explain.md",
-        "docs/lint.md", "docs/prometheus.md", "docs/keda.md", "docs/simulate.md", "docs/pools.md",
-        "docs/rollout-aware.md", "docs/operations.md"}) {
+       {"README.md", "docs/install.md", "docs/autoscaler.md", "docs/bounds.md", "docs/standalone.md",
+        "docs/explain.md", "docs/lint.md", "docs/prometheus.md", "docs/keda.md", "docs/simulate.md",
+        "docs/pools.md", "docs/rollout-aware.md", "docs/operations.md"}) {
     for (const std::string& block : blocksIn(page, "sh")) {
       const Result result = runProgram(
           {"bash", "-euo", "pipefail", "-c", "cd \"$0\"\n" + block, folder / ""},

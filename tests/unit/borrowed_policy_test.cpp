@@ -59,6 +59,20 @@ TEST_F(Borrowing, TakesTheMetricsAndTheBoundsAndCanOnlyNarrowThem) {
   EXPECT_EQ(sizeAt(10), 5);
 }
 
+TEST_F(Borrowing, APinStaysWithinWhatTheMutedHpaEnforces) {
+  startBorrowing("behavior: {}, ");
+  cluster.patch(
+      "autoscalers", key,
+      yaml(
+          R"(metadata: {annotations: {rollscale.dev/pin: '{"minReplicas":30,"until":"2030-01-01T00:00:00Z"}'}})"));
+  EXPECT_EQ(sizeAt(1), 8);
+  EXPECT_EQ(read("autoscalers", "/status/bounds/setBy"), "pin");
+  cluster.patch("autoscalers", key, yaml("metadata: {annotations: {rollscale.dev/pin: null}}"));
+  clock.advance(4min);
+  EXPECT_EQ(replicasOf("deployments"), 8);
+  EXPECT_EQ(sizeAt(1), 2);
+}
+
 TEST_F(Borrowing, ObservesUntilBothDirectionsAreMuted) {
   startBorrowing();
   cluster.patch("horizontalpodautoscalers", key, yaml("spec: {behavior: {scaleDown: {selectPolicy: Max}}}"));
@@ -217,6 +231,32 @@ TEST_F(ConvertingKeda, AnHpaThatScalesToZeroCannotLend) {
   EXPECT_THAT(result.err, HasSubstr("nothing would wake the workload"));
 }
 
+TEST_F(ConvertingKeda, CarriesCronTriggersAndSaysWhereKedaGivesOtherHours) {
+  const auto converted = [&](const std::string& start, const std::string& end) {
+    return convert(scaledObject(fmt::format("{{type: cron, metadata: {{timezone: Europe/Berlin, start: '{}', "
+                                            "end: '{}', desiredReplicas: '7'}}}}",
+                                            start, end)),
+                   {"--replace-keda"});
+  };
+  const Result plain = converted("0 8 * * 1-5", "0 18 * * 1-5");
+  EXPECT_EQ(yaml(plain.out).at("spec").at("schedules"),
+            yaml("[{name: cron-1, start: '0 8 * * 1-5', end: '0 18 * * 1-5', timeZone: Europe/Berlin, "
+                 "minReplicas: 7}]"));
+  EXPECT_THAT(plain.err, AllOf(Not(HasSubstr("other hours")), Not(HasSubstr("daylight"))));
+  EXPECT_THAT(
+      converted("0 8 * * 1-5", "0 18 * * *").err,
+      ::testing::ContainsRegex(
+          "from (Fri|Sat) [0-9-]+ 18:00 until Sun [0-9-]+ 18:00, KEDA is on and the schedule is off"));
+  EXPECT_THAT(converted("30 2 * * *", "0 6 * * *").err,
+              HasSubstr("02:30, which daylight saving skips or repeats"));
+  EXPECT_THAT(converted("0 25 * * *", "0 6 * * *").err, HasSubstr("expected an hour from 0 to 23"));
+
+  const Result back = convert(plain.out, {"--to=hpa"});
+  EXPECT_EQ(at(yaml(back.out), "/spec/minReplicas"), "1");
+  EXPECT_THAT(back.err, AllOf(HasSubstr("loses schedule cron-1"), HasSubstr("loses minReplicas 0"),
+                              HasSubstr("loses idleAfter")));
+}
+
 TEST_F(ConvertingKeda, ReplacesTheTriggersThatNeedNoKeda) {
   const Result result =
       convert(scaledObject(R"yaml({type: cpu, metricType: Utilization, metadata: {value: "60"}},
@@ -228,12 +268,12 @@ TEST_F(ConvertingKeda, ReplacesTheTriggersThatNeedNoKeda) {
   EXPECT_EQ(
       yaml(boost::replace_first_copy(result.out, server, "prom")).at("spec"),
       yaml(
-          R"yaml({scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 1, maxReplicas: 100, metrics: [
+          R"yaml({scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 0, idleAfter: 300s, maxReplicas: 100, metrics: [
       {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 60}}},
       {type: ContainerResource, containerResource: {name: memory, container: app, target: {type: AverageValue, averageValue: 1Gi}}},
       {type: Prometheus, prometheus: {server: prom, query: "(sum(a)) or on() vector(0)", per: Workload, target: {type: AverageValue, averageValue: "2.5"}}}]})yaml"));
-  EXPECT_THAT(result.err, AllOf(HasSubstr("url: \"http://prom.monitoring:9090\""),
-                                HasSubstr("never goes to 0"), Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("url: \"http://prom.monitoring:9090\""), Not(HasSubstr("hunter2"))));
   EXPECT_THAT(convert(result.out, {"--to=hpa"}).err, HasSubstr("an HPA cannot query Prometheus"));
   const Result refused = convert(scaledObject("{type: kafka}"), {"--replace-keda"});
   EXPECT_EQ(refused.status, 2);

@@ -244,10 +244,17 @@ std::string hpaYaml(const std::string& metadata, const std::string& spec = "") {
 
 TEST_F(Commands, ConvertNamesWhatMustStayAndConvertsTheRest) {
   const Result result = convertText(hpaYaml("name: mailer, labels: {scaledobject.keda.sh/name: mailer}") +
-                                    hpaYaml("name: sleeper", "minReplicas: 0") + hpaYaml("name: web"));
+                                    hpaYaml("name: web"));
   EXPECT_EQ(at(yaml(result.out), "/metadata/name"), "web");
-  EXPECT_THAT(result.err,
-              ::testing::AllOf(HasSubstr("mailer is left out: KEDA"), HasSubstr("sleeper is left out")));
+  EXPECT_THAT(result.err, HasSubstr("mailer is left out: KEDA"));
+}
+
+TEST_F(Commands, ConvertCarriesAnHpaThatScalesToZero) {
+  const Result result = convertText(hpaYaml("name: web",
+                                            "minReplicas: 0, metrics: [{type: External, external: {metric: "
+                                            "{name: a}, target: {type: Value, value: 1}}}]"));
+  EXPECT_EQ(at(yaml(result.out), "/spec/minReplicas"), "0");
+  EXPECT_THAT(result.err, HasSubstr("after idleAfter"));
 }
 
 TEST_F(Commands, ConvertSaysWhenAMetricWouldStopWithItsHpa) {

@@ -223,7 +223,7 @@ TEST(Decisions, TheTotalStaysWithinWhatThePoolsCanHold) {
           .deployment(2, "spot")
           .pods({.count = 2, .cpu = "240m"});
   EXPECT_EQ(full.desired(), 5);
-  EXPECT_EQ(full.explain("/autoscalers/0/conditions/2/message"), "the pools' maxReplicas add up to 5");
+  EXPECT_EQ(full.explain("/autoscalers/0/conditions/2/message"), "the pools' bounds make maxReplicas 5");
 }
 
 }  // namespace

@@ -218,7 +218,23 @@ TEST_F(Lint, ReportsEveryItemOfAListAtItsOwnLine) {
 TEST_F(Lint, FindsNoMistakeInOurExamples) {
   const Result result = runRollscale({"lint", "-f", sourcePath("examples")});
   EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.out, ::testing::ContainsRegex("0 mistakes and [0-9]+ warnings in 7 autoscalers"));
+  EXPECT_THAT(result.out, ::testing::ContainsRegex("0 mistakes and [0-9]+ warnings in 8 autoscalers"));
+}
+
+TEST_F(Lint, RefusesEachScheduleThatTheOperatorWouldIgnore) {
+  EXPECT_THAT(
+      lint(edited(kWorkload, {{"{name: web}", "{name: web, annotations: {rollscale.dev/hold: 30s}}"}}),
+           std::string(kAutoscaler) + R"(  schedules:
+    - {name: cron, start: 0 8 * * 8, end: 0 9 * * *, minReplicas: 2}
+    - {name: zone, start: 0 8 * * *, end: 0 9 * * *, timeZone: Berlin, minReplicas: 2}
+    - {name: date, start: 2027-13-01T00:00, end: 2028-01-01T00:00, minReplicas: 2}
+    - {name: high, start: 0 8 * * *, end: 0 9 * * *, minReplicas: 6}
+)"),
+      ::testing::UnorderedElementsAre("scaler:13 error", "scaler:14 error", "scaler:15 error",
+                                      "scaler:16 warning", "workload:3 error"));
+  EXPECT_THAT(lintEdits({}, {{"maxReplicas: 5", "maxReplicas: 5\n  minReplicas: 0"}}),
+              ElementsAre("scaler:7 error"));
+  EXPECT_THAT(words, HasSubstr("something to wake it"));
 }
 
 }  // namespace
