@@ -1,7 +1,7 @@
-rollscale_library(cli */*.cpp session.cpp servers_file.cpp output.cpp telemetry.cpp *_command.cpp)
+rollscale_library(cli */*.cpp session.cpp visit.cpp find_autoscaler.cpp servers_file.cpp output.cpp telemetry.cpp *_command.cpp)
 target_link_libraries(rollscale_cli
   PUBLIC rollscale::simulator rollscale::transport
-  PRIVATE prometheus-cpp::core Boost::url OpenSSL::Crypto)
+  PRIVATE prometheus-cpp::core Boost::url OpenSSL::Crypto Threads::Threads)
 target_compile_definitions(rollscale_cli PUBLIC ROLLSCALE_VERSION="${PROJECT_VERSION}")
 
 set(crd ${PROJECT_SOURCE_DIR}/manifests/crds/autoscaler.yaml)

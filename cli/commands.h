@@ -72,6 +72,20 @@ struct PinFlags {
   std::string reason;
 };
 
+struct HistoryFlags {
+  std::string name;
+  std::string since;
+  std::string output = "text";
+};
+
+struct SurveyFlags {
+  std::string name;
+  std::vector<std::string> files;
+  std::string scenario;  // the case to print as one
+  std::string report;
+  std::string output = "text";
+};
+
 struct DashboardFlags {
   std::string listen = "127.0.0.1:0";
 };
@@ -84,6 +98,8 @@ void simulate(const SimulateFlags& flags);
 void steerRelease(const CommonFlags& common, const ReleaseFlags& flags);
 void pin(const CommonFlags& common, const PinFlags& flags);
 void unpin(const CommonFlags& common, const std::string& name);
+void history(const CommonFlags& common, const HistoryFlags& flags);
+void survey(const CommonFlags& common, const SurveyFlags& flags);
 void dashboard(const CommonFlags& common, const DashboardFlags& flags);
 // `format` is autoscaler or scenario.
 void printSchema(const std::string& format);

@@ -105,7 +105,9 @@ Lines valuesOf(const CLI::Option& option, const CLI::App& command, const CommonF
   const std::string type = option.get_type_name();
   if (type == "NAMESPACE") return namesIn(common, {{.apiVersion = "v1", .plural = "namespaces"}});
   if (type == "NAME") {
-    if (command.get_name().ends_with("pin")) return namesIn(common, {names::autoscalers()});
+    if (command.get_name() == "survey") return namesIn(common, {names::hpas(), names::scaledObjects()});
+    if (command.get_name().ends_with("pin") || command.get_name() == "history")
+      return namesIn(common, {names::autoscalers()});
     return command.get_name() == "explain"
                ? namesIn(common, {names::rollouts(), names::autoscalers(), names::hpas()})
                : namesIn(common, {names::rollouts()});

@@ -2,8 +2,6 @@
 
 #include "cli/explain/inspection.h"
 #include "cli/session.h"
-#include "k8sclient/api/dispatcher.h"
-#include "k8sclient/manifests/yaml_writer.h"
 #include "k8sclient/objects/timestamp.h"
 
 namespace rollscale::cli {
@@ -27,16 +25,17 @@ Explanation explainFiles(const CommonFlags& common, const ExplainFlags& flags, c
   return explanation;
 }
 
-Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags, Inquiry inquiry) {
+Explanation explainCluster(const CommonFlags& common, const ExplainFlags& flags, const Inquiry& inquiry) {
   if (!flags.now.empty()) throw k8s::InputError("--now goes with -f; a cluster is judged as it is now");
-  Session session(common);
-  k8s::Dispatcher dispatcher(session.api(), session.loop);
-  Fleet fleet(dispatcher, session.loop, session.ns, session.members, session.servers);
-  inquiry.wait = [&](const std::function<bool()>& finished) { session.loop.runUntil(finished); };
-  focusIfPossible(fleet.home().cluster, inquiry);
-  Explanation explanation = inspect(fleet, inquiry);
+  Explanation explanation;
+  std::vector<AutoscalerPointer> autoscalers;
+  visitCluster(common, [&](const Visit& visit) {
+    focusIfPossible(visit, inquiry);
+    explanation = inspect(visit, inquiry);
+    autoscalers = chooseAutoscalers(visit.cluster(), inquiry.name);
+  });
   // The explanation is our own arithmetic, so it reads the same when nothing is there to carry it out.
-  for (const AutoscalerPointer& autoscaler : chooseAutoscalers(fleet.home().cluster, inquiry.name)) {
+  for (const AutoscalerPointer& autoscaler : autoscalers) {
     if (autoscaler->kind == AutoscalerRecord::Kind::Autoscaler && autoscaler->status.conditions.empty()) {
       printNote("no operator has acted on Autoscaler " + autoscaler->meta.key().text() +
                 "; one must be running, not as a dry run, and select it");
@@ -54,7 +53,7 @@ void explain(const CommonFlags& common, const ExplainFlags& flags) {
   if (flags.output == "text") {
     printLines(explanation.text);
   } else {
-    print(flags.output == "json" ? formatJson(explanation.json) : k8s::formatYaml(explanation.json));
+    printData(explanation.json, flags.output);
   }
 }
 

@@ -22,6 +22,8 @@ struct AllFlags {
   SimulateFlags simulate;
   ReleaseFlags release;
   PinFlags pin;
+  HistoryFlags history;
+  SurveyFlags survey;
   DashboardFlags dashboard;
   std::string schema;
   std::string shell;
@@ -154,6 +156,28 @@ void addUnpin(CLI::App& command, AllFlags& all) {
   command.callback([&all] { unpin(all.common, all.pin.name); });
 }
 
+void addHistory(CLI::App& command, AllFlags& all) {
+  HistoryFlags& flags = all.history;
+  command.add_option("name", flags.name, "An Autoscaler or its target")->type_name("NAME")->required();
+  command.add_option("--since", flags.since, "Only this far back, such as 12h or 7d")->type_name("DURATION");
+  addChoice(command, "-o,--output", flags.output, {"text", "json", "yaml"}, "The output format");
+  command.callback([&all] { history(all.common, all.history); });
+}
+
+void addSurvey(CLI::App& command, AllFlags& all) {
+  SurveyFlags& flags = all.survey;
+  command.add_option("name", flags.name, "A workload, its HPA or its ScaledObject; by default all")
+      ->type_name("NAME");
+  addFiles(command, flags.files,
+           "Read these files or folders, or - for standard input, instead of a cluster");
+  addChoice(command, "-o,--output", flags.output, {"text", "json", "yaml"}, "The output format");
+  command.add_option("--report", flags.report, "Also write an HTML page")->type_name("FILE.html");
+  addChoice(command, "--scenario", flags.scenario, {"steady", "warming", "rising"},
+            "Print this case of one workload as a scenario for simulate")
+      ->excludes("--report", "--output");
+  command.callback([&all] { survey(all.common, all.survey); });
+}
+
 void addDashboard(CLI::App& command, AllFlags& all) {
   command.add_option("--listen", all.dashboard.listen, "A loopback address; by default any free port");
   addOtherServers(command, all.common);
@@ -184,6 +208,8 @@ int dispatch(int argc, char** argv) {
   };
   add("run", "Run the operator, in all namespaces unless -n is given", addRun);
   add("explain", "Say what would be done and why; never writes", addExplain);
+  add("survey", "Estimate what each autoscaled workload would gain in a release; never writes", addSurvey);
+  add("history", "Say how an Autoscaler's count has changed, and why", addHistory);
   add("convert", "Print Autoscalers for other systems' policies, or HPAs for Autoscalers", addConvert);
   add("lint", "Check Autoscalers and HPAs against the workloads beside them", addLint);
   add("simulate", "Play load and a release through the real reconciler", addSimulate);

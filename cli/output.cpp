@@ -1,11 +1,14 @@
 #include "cli/output.h"
 
+#include <fstream>
 #include <iostream>
 
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include "k8sclient/log.h"
+#include "k8sclient/manifests/yaml_writer.h"
+#include "k8sclient/objects/field.h"
 
 namespace rollscale::cli {
 namespace {
@@ -45,8 +48,20 @@ void printLines(const Lines& lines) {
   print(text);
 }
 
+void printData(const boost::json::value& value, const std::string& format) {
+  print(format == "json" ? formatJson(value) : k8s::formatYaml(value));
+}
+
 void printNote(const std::string& note) {
   std::cerr << "note: " << k8s::printable(note) << '\n';
+}
+
+void checkWritable(const std::string& path) {
+  if (!std::ofstream(path, std::ios::app)) throw k8s::InputError("cannot write to " + path);
+}
+
+void writeFile(const std::string& path, const std::string& text) {
+  if (!(std::ofstream(path) << text << std::flush)) throw std::runtime_error("cannot write to " + path);
 }
 
 std::string formatJson(const boost::json::value& value) {

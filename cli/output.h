@@ -15,7 +15,12 @@ using Lines = std::vector<std::string>;
 void print(const std::string& text);
 // Control characters are made harmless, since much of the text comes from a cluster.
 void printLines(const Lines& lines);
+// `format` is json or yaml.
+void printData(const boost::json::value& value, const std::string& format);
 void printNote(const std::string& note);
+// Finds out before a long run, without emptying an earlier file. Throws InputError.
+void checkWritable(const std::string& path);
+void writeFile(const std::string& path, const std::string& text);
 
 std::string formatJson(const boost::json::value& value);
 // Pads all but the last cell of each row to the width of its column.

@@ -1,43 +1,18 @@
 #include <cmath>
 #include <filesystem>
-#include <fstream>
-#include <iostream>
-#include <unistd.h>
 
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
 #include "cli/commands.h"
 #include "cli/html/report.h"
-#include "k8sclient/manifests/yaml_writer.h"
+#include "cli/progress_line.h"
 #include "simulator/scenario/scenario_format.h"
 
 namespace rollscale::cli {
 namespace {
 
 constexpr std::size_t kMostTextRows = 200;
-
-// Quiet for the first second. On a terminal it rewrites one line; elsewhere it writes one every ten seconds.
-class ProgressLine {
- public:
-  void show(const std::string& label, double fraction) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now < next_) return;
-    next_ = now + (terminal_ ? Duration(200) : Duration(10000));
-    shown_ = true;
-    std::cerr << fmt::format("{}simulating {}: {:.0f}%{}", terminal_ ? "\r\033[K" : "", label, fraction * 100,
-                             terminal_ ? "" : "\n");
-  }
-
-  void clear() const {
-    if (shown_ && terminal_) std::cerr << "\r\033[K";
-  }
-
- private:
-  bool terminal_ = isatty(STDERR_FILENO) == 1;
-  bool shown_ = false;
-  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-};
 
 boost::json::object encodeOutcome(const sim::Outcome& outcome) {
   boost::json::array timeline;
@@ -62,8 +37,7 @@ void printOutcomes(const std::string& title, const std::vector<sim::Outcome>& ou
   if (format != "text") {
     boost::json::array policies;
     for (const sim::Outcome& outcome : outcomes) policies.push_back(encodeOutcome(outcome));
-    const boost::json::value all{{"title", title}, {"policies", std::move(policies)}};
-    print(format == "json" ? formatJson(all) : k8s::formatYaml(all));
+    printData({{"title", title}, {"policies", std::move(policies)}}, format);
     return;
   }
   printLines({title, ""});
@@ -81,24 +55,20 @@ void simulate(const SimulateFlags& flags) {
   const std::filesystem::path path = flags.scenario;
   const sim::Scenario scenario = sim::readScenario(k8s::Manifest::load(path), path.parent_path());
   const std::string title = scenario.title.empty() ? path.filename().string() : scenario.title;
-  // Found out now, not after a long run, and without emptying an earlier report.
-  if (!flags.report.empty() && !std::ofstream(flags.report, std::ios::app))
-    throw k8s::InputError("cannot write to " + flags.report);
+  if (!flags.report.empty()) checkWritable(flags.report);
 
   for (const std::string& note : scenario.notes) printNote(note);
   ProgressLine progress;
   std::vector<sim::Outcome> outcomes;
   outcomes.reserve(scenario.contenders.size());
   for (const sim::Contender& contender : scenario.contenders) {
-    outcomes.push_back(
-        play(scenario, contender, [&](double fraction) { progress.show(contender.label, fraction); }));
+    outcomes.push_back(play(scenario, contender, {.onProgress = [&](double fraction) {
+                              progress.show("simulating " + contender.label, fraction);
+                            }}));
   }
   progress.clear();
   printOutcomes(title, outcomes, flags.output);
-  if (!flags.report.empty() &&
-      !(std::ofstream(flags.report) << renderReport(title, outcomes) << std::flush)) {
-    throw std::runtime_error("cannot write to " + flags.report);
-  }
+  if (!flags.report.empty()) writeFile(flags.report, renderReport(title, outcomes));
 }
 
 }  // namespace rollscale::cli

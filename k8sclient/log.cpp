@@ -57,4 +57,9 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string_view shortened(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && (static_cast<unsigned char>(text[most]) & 0xc0U) == 0x80U) --most;
+  return text.substr(0, most);
+}
+
 }  // namespace rollscale::k8s

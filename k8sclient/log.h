@@ -16,6 +16,8 @@ void configureLogging(LogLevel level, LogFormat format);
 void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments);
 // Replaces control characters, so that text from a cluster cannot forge a line or drive a terminal.
 std::string printable(std::string_view text);
+// At most this many bytes of it, cut between two characters.
+std::string_view shortened(std::string_view text, std::size_t most);
 
 template <typename... Arguments>
 void logInfo(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

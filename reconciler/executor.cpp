@@ -45,7 +45,7 @@ void Executor::carryOut(Notice notice) {
     fleet_.home().cluster.api.send(std::move(publish->request), std::move(publish->done));
   } else if (const auto* event = std::get_if<k8s::Event>(&notice)) {
     k8s::logInfo("{} {}: {}", event->kind, event->object.text(), event->message);
-    if (!dryRun_) events_.record(*event);
+    if (recordsEvents_) events_.record(*event);
   } else {
     k8s::logInfo("{}", std::get<Log>(notice).line);
   }

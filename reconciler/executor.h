@@ -53,8 +53,8 @@ class Pass {
 // Carries out passes.
 class Executor {
  public:
-  Executor(Fleet& fleet, k8s::EventRecorder& events, bool dryRun)
-      : fleet_(fleet), events_(events), dryRun_(dryRun), timers_(fleet.home().cluster.clock) {}
+  Executor(Fleet& fleet, k8s::EventRecorder& events, bool recordsEvents)
+      : fleet_(fleet), events_(events), recordsEvents_(recordsEvents), timers_(fleet.home().cluster.clock) {}
 
   void run(std::unique_ptr<Pass> pass, k8s::WorkQueue::Finish finish);
 
@@ -70,7 +70,7 @@ class Executor {
 
   Fleet& fleet_;
   k8s::EventRecorder& events_;
-  bool dryRun_;
+  bool recordsEvents_;
   k8s::TimerGroup timers_;
   std::uint64_t passes_ = 0;
 };

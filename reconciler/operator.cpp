@@ -10,7 +10,7 @@ Operator::Operator(k8s::Api& api, k8s::Clock& clock, Options options, const Memb
       home_(connect(api, clock)),
       fleet_(home_, clock, options_.ns, connect(members, clock), servers),
       events_(home_, clock, std::string(names::kFieldManager)),
-      executor_(fleet_, events_, options_.dryRun),
+      executor_(fleet_, events_, options_.keepsRecords && !options_.dryRun),
       rollouts_(cluster(), executor_, options_),
       autoscalers_(fleet_, executor_, options_) {}
 

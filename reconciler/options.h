@@ -16,6 +16,8 @@ struct Options {
   bool dryRun = false;
   // Off when simulating the HPA controller, which keeps to its own period whenever samples arrive.
   bool followsScrapes = true;
+  // Status of Autoscalers, Events and checkpoints. A scenario has neither restarts nor anyone to read them.
+  bool keepsRecords = true;
   // Another team's strategy goes here.
   std::function<rollout::Plan(const rollout::Snapshot&, rollout::Mode)> planner = rollout::plan;
   std::function<bool()> leading = [] { return true; };

@@ -91,7 +91,7 @@ class TriggerConverter {
   void add(const k8s::Field& trigger) {
     const std::string type = trigger["type"].required().text();
     if (type == "cpu" || type == "memory") {
-      addResource(type, trigger);
+      metrics.push_back(metricOfResourceTrigger(trigger));
     } else if (type == "prometheus") {
       addQuery(trigger);
       canWake = true;
@@ -112,27 +112,6 @@ class TriggerConverter {
   bool canWake = false;
 
  private:
-  void addResource(const std::string& name, const k8s::Field& trigger) {
-    const k8s::Field settings = trigger["metadata"];
-    const std::string type =
-        (settings["type"] ? settings["type"] : trigger["metricType"]).oneOf({"Utilization", "AverageValue"});
-    const std::string value = settingIn(settings["value"].required());
-    boost::json::object target{{"type", type}};
-    if (type == "AverageValue") {
-      target["averageValue"] = value;
-    } else if (value.size() < 10 && value.find_first_not_of("0123456789") == std::string::npos) {
-      target["averageUtilization"] = std::stoi(value);
-    } else {
-      settings["value"].fail("expected a whole percentage");
-    }
-    boost::json::object source{{"name", name}, {"target", std::move(target)}};
-    const std::string container = settings["containerName"].text();
-    if (!container.empty()) source["container"] = container;
-    metrics.push_back(
-        boost::json::object{{"type", container.empty() ? "Resource" : "ContainerResource"},
-                            {container.empty() ? "resource" : "containerResource", std::move(source)}});
-  }
-
   void addQuery(const k8s::Field& trigger) {
     const k8s::Field settings = trigger["metadata"];
     const std::string address = settings["serverAddress"].required().text();
@@ -202,6 +181,27 @@ void carryFallback(const k8s::Field& fallback, boost::json::object& spec, std::v
 }
 
 }  // namespace
+
+boost::json::object metricOfResourceTrigger(const k8s::Field& trigger) {
+  const std::string name = trigger["type"].text();
+  const k8s::Field settings = trigger["metadata"];
+  const std::string type =
+      (settings["type"] ? settings["type"] : trigger["metricType"]).oneOf({"Utilization", "AverageValue"});
+  const std::string value = settingIn(settings["value"].required());
+  boost::json::object target{{"type", type}};
+  if (type == "AverageValue") {
+    target["averageValue"] = value;
+  } else if (value.size() < 10 && value.find_first_not_of("0123456789") == std::string::npos) {
+    target["averageUtilization"] = std::stoi(value);
+  } else {
+    settings["value"].fail("expected a whole percentage");
+  }
+  boost::json::object source{{"name", name}, {"target", std::move(target)}};
+  const std::string container = settings["containerName"].text();
+  if (!container.empty()) source["container"] = container;
+  return {{"type", container.empty() ? "Resource" : "ContainerResource"},
+          {container.empty() ? "resource" : "containerResource", std::move(source)}};
+}
 
 std::string policyPatchCommand(std::string_view kind, const k8s::Key& object,
                                const autoscaling::Behavior& behavior) {

@@ -11,6 +11,8 @@ void convertToBorrower(const k8s::Manifest::Object& lender, Conversion& conversi
 // The command that gives a ScaledObject or an HPA this behavior's selectPolicy, which mutes or un-mutes it.
 std::string policyPatchCommand(std::string_view kind, const k8s::Key& object,
                                const autoscaling::Behavior& behavior);
+// The HPA's metric for a trigger of type cpu or memory.
+boost::json::object metricOfResourceTrigger(const k8s::Field& trigger);
 // An Autoscaler with a ScaledObject's triggers as its own metrics, if they can all be had without KEDA.
 void convertWithoutKeda(const k8s::Manifest::Object& scaledObject, Conversion& conversion);
 

@@ -61,8 +61,8 @@ Html metricTable(const Reasoning& reasoning) {
 void recordRatios(const Reasoning& reasoning, sim::Frame& frame) {
   const autoscaling::Decision& decision = reasoning.allocation.decision;
   if (frame.groups.empty())
-    frame = {.replicas = decision.current,
-             .groups = {{.name = reasoning.autoscaler->target.name, .pods = decision.current}}};
+    frame = {.replicas = reasoning.currentReplicas(),
+             .groups = {{.name = reasoning.autoscaler->target.name, .pods = reasoning.currentReplicas()}}};
   for (std::size_t index = 0; index < decision.proposals.size(); ++index) {
     const autoscaling::Proposal& proposal = decision.proposals[index];
     if (proposal.failure.empty() && proposal.revisions.empty())

@@ -78,7 +78,8 @@ std::string describeBasis(const Metric& metric, const Proposal& proposal) {
   }
   if (!metric.isPerPod() && metric.type == TargetType::AverageValue)
     return "The total over the target is rounded up";
-  return fmt::format("{:.3g} x {} pods is rounded up", proposal.cautiousRatio.value_or(proposal.ratio),
+  return fmt::format("{:.3g} x {} pods is rounded up",
+                     proposal.cautiousRatio.value_or(proposal.supposedRatio.value_or(proposal.ratio)),
                      proposal.multiplier);
 }
 
@@ -122,6 +123,9 @@ void appendMetric(const Reasoning& reasoning, std::size_t index, bool won, Lines
   lines.push_back(
       fmt::format("    The ratio to the target is {:.3g}. The tolerance band is {:.3g} to {:.3g}, or {}.",
                   proposal.ratio, band.low, band.high, describeBand(policy, metric)));
+  if (proposal.supposedRatio)
+    lines.push_back(fmt::format("    On its own count of {}, it is estimated at {:.3g}.",
+                                reasoning.allocation.decision.current, *proposal.supposedRatio));
   if (proposal.cautiousRatio)
     lines.push_back(
         fmt::format("    If the pods left out argue the other way, it is {:.3g}.", *proposal.cautiousRatio));
@@ -185,9 +189,9 @@ Lines explainAutoscaler(const Reasoning& reasoning, std::optional<Count> stock) 
   if (!reasoning.problem.empty()) return {title + ": no decision", "  " + reasoning.problem};
 
   const Report report = reportOf(reasoning);
-  Lines lines{decision.desired == decision.current
-                  ? fmt::format("{}: stays at {}", title, decision.current)
-                  : fmt::format("{}: {} -> {}", title, decision.current, decision.desired),
+  const Count current = reasoning.currentReplicas();
+  Lines lines{decision.desired == current ? fmt::format("{}: stays at {}", title, current)
+                                          : fmt::format("{}: {} -> {}", title, current, decision.desired),
               "  Because " + report.summary + "."};
   if (const auto& from = autoscaler.metricsFrom) {
     lines.push_back(fmt::format("  Its metrics and its bounds, {} to {}, are from {} {}.",

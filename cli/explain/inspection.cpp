@@ -4,19 +4,10 @@
 
 #include "cli/explain/autoscaler_explanation.h"
 #include "cli/explain/rollout_explanation.h"
-#include "k8sclient/api/when_all.h"
 #include "reconciler/names.h"
-#include "simulator/server/file_cluster.h"
-#include "simulator/server/link.h"
 
 namespace rollscale::cli {
 namespace {
-
-bool isSettled(const Cluster& cluster) {
-  return std::ranges::all_of(cluster.watchers(), [](const k8s::Watcher* each) {
-    return each->synced() || !each->problem().empty();
-  });
-}
 
 std::vector<RolloutView> viewRollouts(Cluster& cluster, const Inquiry& inquiry,
                                       const std::vector<AutoscalerPointer>& autoscalers) {
@@ -55,14 +46,15 @@ std::vector<AutoscalerPointer> chooseAutoscalers(Cluster& cluster, const std::st
   return chosen;
 }
 
-void focusIfPossible(Cluster& cluster, const Inquiry& inquiry) {
+void focusIfPossible(const Visit& visit, const Inquiry& inquiry) {
+  Cluster& cluster = visit.cluster();
   if (inquiry.name.empty() || cluster.scope().empty()) return;
   cluster.watchAutoscalers();
   cluster.watchOtherAutoscalers();
   std::optional<k8s::Response> reply;
   cluster.api.send({.path = names::rollouts().object({.ns = cluster.scope(), .name = inquiry.name})},
                    [&](k8s::Response response) { reply = std::move(response); });
-  inquiry.wait([&] { return reply && isSettled(cluster); });
+  visit.wait([&] { return reply && visit.isSettled(); });
   const auto scalesOnlyIt = [&](const AutoscalerPointer& each) {
     return each->targetsRollout() && !each->hasPools() && each->target.name == inquiry.name;
   };
@@ -70,12 +62,13 @@ void focusIfPossible(Cluster& cluster, const Inquiry& inquiry) {
     cluster.focusOn(decodeRollout(k8s::ParsedJson(reply->body).root()));
 }
 
-Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
-  Cluster& cluster = fleet.home().cluster;
+Explanation inspect(const Visit& visit, const Inquiry& inquiry) {
+  Fleet& fleet = visit.fleet;
+  Cluster& cluster = visit.cluster();
   cluster.watchAutoscalers();
   cluster.watchOtherAutoscalers();
   cluster.watchRollouts();
-  inquiry.wait([&] { return isSettled(cluster); });
+  visit.wait([&] { return visit.isSettled(); });
   if (const Readiness rollouts = cluster.watchRollouts(); !rollouts.synced)
     throw std::runtime_error(rollouts.problem);
   for (const Readiness& others : {cluster.watchAutoscalers(), cluster.watchOtherAutoscalers()}) {
@@ -88,17 +81,7 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
                           (inquiry.name.empty() ? "" : " for \"" + inquiry.name + "\"") +
                           (cluster.scope().empty() ? "" : " in namespace " + cluster.scope()));
   }
-  std::size_t loaded = 0;
-  inquiry.wait([&] {
-    while (loaded < autoscalers.size() && !isLoading(fleet, autoscalers[loaded])) ++loaded;
-    return loaded == autoscalers.size() && isSettled(cluster);
-  });
-  k8s::WhenAll<Evidence> all;
-  for (const AutoscalerPointer& autoscaler : autoscalers) gather(fleet, autoscaler, {}, all.slot());
-  std::vector<Evidence> evidence;
-  all.then([&](std::vector<Evidence> gathered) { evidence = std::move(gathered); });
-  inquiry.wait([&] { return evidence.size() == autoscalers.size(); });
-  inquiry.beforeJudging();
+  const std::vector<Evidence> evidence = visit.gatherFor(autoscalers);
 
   Explanation explanation;
   boost::json::array decisions;
@@ -122,40 +105,11 @@ Explanation inspect(Fleet& fleet, const Inquiry& inquiry) {
   return explanation;
 }
 
-Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFlags& scope, Inquiry inquiry,
-                         Time now) {
-  const std::string defaultNamespace = scope.ns.empty() ? "default" : scope.ns;
-  // Loading takes a few virtual moments, which must be over by `now`.
-  sim::VirtualClock clock(now - std::chrono::seconds(5));
-  std::map<std::string, std::vector<sim::FileObject>> byCluster{{"", {}}};
-  std::map<std::string, std::set<std::string>> namespacesByMember;
-  for (sim::FileObject& object : sim::readObjects(files, defaultNamespace)) {
-    const k8s::Field fields(object.value);
-    for (const k8s::Field& pool :
-         object.kind == "Autoscaler" ? fields["spec"]["pools"].items() : std::vector<k8s::Field>()) {
-      if (pool["cluster"])
-        namespacesByMember[pool["cluster"].text()].insert(fields["metadata"]["namespace"].text());
-    }
-    byCluster[fields["metadata"]["annotations"][names::kClusterAnnotation].text()].push_back(
-        std::move(object));
-  }
-  struct Served {
-    explicit Served(k8s::Clock& time) : server(time), link(server, time, "explain") {}
-    sim::ApiServer server;
-    sim::Link link;
-  };
-  std::map<std::string, Served> servers;
-  MemberClusters members;
-  for (const auto& [name, namespaces] : namespacesByMember)
-    members[name] = {.api = &servers.try_emplace(name, clock).first->second.link, .namespaces = namespaces};
-  for (auto& [name, objects] : byCluster)
-    serveObjects(std::move(objects), defaultNamespace, now,
-                 servers.try_emplace(name, clock).first->second.server);
-
-  Fleet fleet(servers.at("").link, clock, scope.allNamespaces ? "" : scope.ns, members);
-  inquiry.wait = [&](const std::function<bool()>& finished) { clock.runUntil(finished); };
-  inquiry.beforeJudging = [&] { clock.advance(now - clock.now()); };
-  return inspect(fleet, inquiry);
+Explanation inspectFiles(const std::vector<k8s::Manifest>& files, const CommonFlags& scope,
+                         const Inquiry& inquiry, Time now) {
+  Explanation explanation;
+  visitFiles(files, scope, now, [&](const Visit& visit) { explanation = inspect(visit, inquiry); });
+  return explanation;
 }
 
 }  // namespace rollscale::cli

@@ -45,6 +45,16 @@ std::string escapeHtml(std::string_view text) {
   return escaped;
 }
 
+Html rowsOf(std::span<const std::vector<std::string>> rows) {
+  Html markup;
+  for (const std::vector<std::string>& row : rows) {
+    Html cells;
+    for (const std::string& cell : row) cells += html("<td>{}</td>", cell);
+    markup += html("<tr>{}</tr>", cells);
+  }
+  return markup;
+}
+
 Html table(const std::vector<std::string_view>& headings, const Html& rows) {
   Html head;
   for (const std::string_view heading : headings) head += html(R"(<th scope="col">{}</th>)", heading);

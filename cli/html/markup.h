@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,7 @@ Html html(fmt::format_string<decltype(asMarkup(std::declval<const Arguments&>())
   return {fmt::format(pattern, asMarkup(arguments)...)};
 }
 
+Html rowsOf(std::span<const std::vector<std::string>> rows);
 Html table(const std::vector<std::string_view>& headings, const Html& rows);
 // A whole page, which loads nothing else.
 std::string page(std::string_view title, const Html& body);

@@ -7,16 +7,6 @@ namespace {
 
 constexpr std::size_t kMostReportRows = 5000;
 
-Html rowsOf(std::span<const Lines> rows) {
-  Html markup;
-  for (const Lines& row : rows) {
-    Html cells;
-    for (const std::string& cell : row) cells += html("<td>{}</td>", cell);
-    markup += html("<tr>{}</tr>", cells);
-  }
-  return markup;
-}
-
 }  // namespace
 
 std::vector<Lines> summaryRows(const std::vector<sim::Outcome>& outcomes) {

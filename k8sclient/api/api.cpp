@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "k8sclient/log.h"
 #include "k8sclient/objects/parsed_json.h"
 
 namespace rollscale::k8s {
@@ -26,7 +27,7 @@ std::string Response::problem() const {
   } catch (const InputError&) {
     message = body.substr(0, body.find_last_not_of("\r\n") + 1);  // proxies answer in plain text
   }
-  return fmt::format("HTTP {}: {}", status, message.substr(0, kLongestMessage));
+  return fmt::format("HTTP {}: {}", status, shortened(message, kLongestMessage));
 }
 
 }  // namespace rollscale::k8s

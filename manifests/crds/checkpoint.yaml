@@ -19,7 +19,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What the Autoscaler of the same name remembers across restarts. Only rollscale writes it, and it is safe to delete.
+          description: What the Autoscaler of the same name remembers across restarts. Only rollscale writes it, and deleting it loses only what is remembered.
           properties:
             autoscalerUid:
               type: string
@@ -34,3 +34,20 @@ spec:
               type: string
               maxLength: 65536
               description: Recent proposals and scale events, the pools' total, and what was learned of each revision, as JSON.
+            history:
+              type: object
+              description: A ring of pages, which `rollscale history` prints.
+              maxProperties: 12
+              x-kubernetes-map-type: atomic
+              additionalProperties:
+                type: object
+                properties:
+                  page:
+                    type: integer
+                    format: int32
+                    minimum: 0
+                    description: How many came before it.
+                  entries:
+                    type: string
+                    maxLength: 4096
+                    description: Lines of JSON, compressed with zlib, in base64.

@@ -4,6 +4,7 @@
 #include <boost/json/value.hpp>
 
 #include "reconciler/autoscaler/bounds_reasons.h"
+#include "reconciler/history/chronicle.h"
 #include "reconciler/names.h"
 
 namespace rollscale {
@@ -74,6 +75,10 @@ class AutoscalerPass final : public Pass {
     return next;
   }
   [[nodiscard]] Time now() const { return home_.clock.now(); }
+  Chronicle chronicle() {
+    return {state_->memory, context_.keepsRecords ? state_->checkpoint.history.news : unstoredEntries_,
+            now()};
+  }
 
   Await gatherEvidence() {
     return enter(Stage::Gathering,
@@ -118,15 +123,21 @@ class AutoscalerPass final : public Pass {
     AutoscalerStep step =
         stepAutoscaler(autoscaler_, std::move(observation), std::move(state_->memory), now());
     state_->memory = std::move(step.memory);
+    chronicle().noteFoundSizes(step.reasoning);
 
     if (const auto* outdated = std::get_if<RereadScale>(&step.effect)) return reread(outdated->pool);
     if (const auto* restore = std::get_if<RestoreScale>(&step.effect)) {
       writes_ = {restore->write};
       report_.reset();
+      state_->memory.chronicled.intent =
+          "it put back the count that " + state_->memory.resetBy + " had reset";
       return writeScales();
     }
     auto* apply = std::get_if<ApplyDecision>(&step.effect);
-    if (!apply) return k8s::Done{};
+    if (!apply) {
+      if (!state_->checkpoint.history.news.empty()) queueCheckpoint();
+      return k8s::Done{};
+    }
     wakeAt_ = step.reasoning.allocation.decision.notBefore;
     if (wakeAt_ && *wakeAt_ - now() <= kLongestWait && apply->writes.empty())
       return enter(Stage::AwaitingSyncPeriod, Sleep{*wakeAt_ - now()});
@@ -146,9 +157,13 @@ class AutoscalerPass final : public Pass {
     state_->lastDecision.emplace(figuresOf(step.reasoning, *report_)).heldBy = heldBy;
     isShrinking_ = isShrinking(step.reasoning);
     writes_ = std::move(apply->writes);
+    chronicle().noteDecision(step.reasoning, *report_);
+    state_->memory.chronicled.intent = writes_.empty() ? std::string() : report_->summary;
     if (context_.dryRun && step.reasoning.ownership.mode == Ownership::Mode::Act) logIntention(*report_);
     if (writes_.empty()) return conclude(*report_);
-    return mustPrecede(writes_, state_->memory, state_->checkpoint) ? saveCheckpointFirst() : writeScales();
+    return context_.keepsRecords && mustPrecede(writes_, state_->memory, state_->checkpoint)
+               ? saveCheckpointFirst()
+               : writeScales();
   }
 
   Await reread(std::size_t pool) {
@@ -195,12 +210,14 @@ class AutoscalerPass final : public Pass {
   Await onScaled(const std::vector<k8s::Response>& replies) {
     std::string scaled;
     std::string failure;
+    std::vector<ScaleWrite> landed;
     std::optional<std::size_t> conflicted;
     for (std::size_t index = 0; index < writes_.size(); ++index) {
       const ScaleWrite& write = writes_[index];
       absorbScale(targets_[write.pool], replies[index]);
       recordReply(*autoscaler_, write, replies[index], state_->memory, now());
       if (replies[index].ok()) {
+        landed.push_back(write);
         scaled += fmt::format("{}{} from {} to {}", scaled.empty() ? "" : ", ", subjectOf(write.pool),
                               write.from, write.to);
       } else if (replies[index].conflict()) {
@@ -209,6 +226,7 @@ class AutoscalerPass final : public Pass {
         failure = replies[index].problem();
       }
     }
+    chronicle().noteWrites(*autoscaler_, landed);
     if (!report_) return conflicted ? reread(*conflicted) : concludeRestore(std::move(failure));
     if (!scaled.empty()) {
       announce(k8s::Event::Type::Normal, "SuccessfulRescale", "scaled " + scaled + ": " + report_->summary);
@@ -253,12 +271,13 @@ class AutoscalerPass final : public Pass {
            .message = "a restart would forget the windows and a canary's trial: " + failure});
     }
     announceBounds(report);
+    chronicle().noteTrouble(report);
     const auto trouble = std::ranges::find_if(report.conditions, isTrouble);
     if (trouble != report.conditions.end() && isNews(trouble->reason))
       announce(k8s::Event::Type::Warning, trouble->reason, trouble->message);
     if (trouble == report.conditions.end() && report.current == report.desired) state_->lastNotice = 0;
-    if (!context_.dryRun) {
-      if (report.current) queueCheckpoint();
+    if (context_.keepsRecords) {
+      if (report.current || !state_->checkpoint.history.news.empty()) queueCheckpoint();
       publishStatus(report);
     }
     state_->metricsAreDue |= wakeAt_.has_value();
@@ -335,6 +354,7 @@ class AutoscalerPass final : public Pass {
   Evidence evidence_;
   std::vector<Target> targets_;
   std::vector<ScaleWrite> writes_;
+  std::vector<HistoryEntry> unstoredEntries_;
   std::optional<Report> report_;  // absent while a reset count is being put back
   std::optional<Time> wakeAt_;
   std::size_t rereadPool_ = 0;

@@ -25,6 +25,7 @@ struct AutoscalerContext {
   Fleet& fleet;
   PodClaims claims;
   bool dryRun = false;
+  bool keepsRecords = true;
   std::function<void(const k8s::Key&)> saveSoon;
   std::function<void(const Report&)> onReport;
 };

@@ -18,6 +18,7 @@ AutoscalerReconciler::AutoscalerReconciler(Fleet& fleet, Executor& executor, con
       options_(options),
       context_{.fleet = fleet,
                .dryRun = options.dryRun,
+               .keepsRecords = options.keepsRecords && !options.dryRun,
                .saveSoon = [this](const k8s::Key& key) { checkpoints_.add(key); }},
       queue_(cluster_.clock, "Autoscaler",
              {.recent = kUnlimited, .perNamespace = kUnlimited, .total = kUnlimited},

@@ -97,31 +97,38 @@ void noteStored(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memo
   stored.lastProposal = lastProposal(autoscaler, memory);
 }
 
-k8s::Version versionIn(const k8s::Response& reply) {
-  try {
-    return k8s::decodeVersion(k8s::ParsedJson(reply.body).root());
-  } catch (const k8s::InputError&) {
-    return 0;
-  }
+void learnFromSave(const k8s::Response& reply, CheckpointState& stored) try {
+  const k8s::ParsedJson saved(reply.body);
+  stored.version = k8s::decodeVersion(saved.root());
+  stored.history.learn(saved.root());
+} catch (const k8s::InputError&) {
+  stored.version = 0;
 }
 
 // Another machine's clock may be ahead, and nothing may wait for a time that is far off.
 void bringBackToThePresent(AutoscalerMemory& memory, Time now) {
   pools::Memory& calculation = memory.calculation;
-  autoscaling::History& history = calculation.history;
   const auto cap = [&](Time& time) { time = std::min(time, now); };
   const auto capAny = [&](std::initializer_list<std::optional<Time>*> times) {
     for (std::optional<Time>* time : times) {
       if (*time) cap(**time);
     }
   };
-  for (autoscaling::Recommendation& each : history.recommendations) cap(each.at);
-  for (auto* events : {&history.ups, &history.downs}) {
-    for (autoscaling::ScaleEvent& each : *events) cap(each.at);
-  }
+  const auto bringBack = [&](autoscaling::History& history) {
+    for (autoscaling::Recommendation& each : history.recommendations) cap(each.at);
+    for (auto* events : {&history.ups, &history.downs}) {
+      for (autoscaling::ScaleEvent& each : *events) cap(each.at);
+    }
+    capAny({&history.lastWrite, &history.unrecordedChange});
+    // A proposal is stored when it changes, so the last one has stood since.
+    if (memory.age == AutoscalerMemory::Age::Recent && !history.recommendations.empty())
+      history.recommendations.back().at = now;
+  };
+  bringBack(calculation.history);
+  if (memory.shadow) bringBack(memory.shadow->history);
   cap(calculation.steppedAt);
-  capAny({&calculation.landedAt, &history.lastWrite, &history.unrecordedChange, &memory.resets.restoredAt,
-          &memory.resets.contestedAt, &memory.bounds.failingSince, &calculation.zeroSentAt});
+  capAny({&calculation.landedAt, &memory.resets.restoredAt, &memory.resets.contestedAt,
+          &memory.bounds.failingSince, &calculation.zeroSentAt});
   if (memory.bounds.idle && memory.bounds.idle->lastSeen > now) memory.bounds.idle.reset();
   // The write followed the checkpoint, if it was made at all, within its timeout.
   if (calculation.pending)
@@ -137,16 +144,15 @@ void bringBackToThePresent(AutoscalerMemory& memory, Time now) {
         metric.freshness = {};
     }
   }
-  // A proposal is stored when it changes, so the last one has stood since.
-  if (memory.age == AutoscalerMemory::Age::Recent && !history.recommendations.empty())
-    history.recommendations.back().at = now;
 }
 
 void decodeCheckpoint(const AutoscalerRecord& autoscaler, const k8s::Field& object, Time now,
                       Recalled& recalled) {
   recalled.checkpoint.version = k8s::decodeVersion(object);
-  // It is left from an earlier Autoscaler of this name.
-  if (object["autoscalerUid"].text() != autoscaler.uid) return;
+  // It may be left from an earlier Autoscaler of this name.
+  const bool isOurs = object["autoscalerUid"].text() == autoscaler.uid;
+  recalled.checkpoint.history.learn(object, isOurs);
+  if (!isOurs) return;
   const std::string text = object["memory"].text();
   if (object["checksum"].text() != checksumOf(text)) throw k8s::InputError("its checksum is wrong");
   const Time savedAt = object["savedAt"].required().time().value_or(Time());
@@ -164,6 +170,7 @@ Recalled recall(const AutoscalerRecord& autoscaler, const std::optional<k8s::Res
   if (!reply) return recalled;
   try {
     if (!reply->ok() && !reply->notFound()) throw k8s::InputError("it cannot be read: " + reply->problem());
+    if (reply->notFound()) recalled.checkpoint.history.learn(k8s::Field(boost::json::value()));
     if (reply->ok()) decodeCheckpoint(autoscaler, k8s::ParsedJson(reply->body).root(), now, recalled);
   } catch (const k8s::InputError& error) {
     recalled.problem = error.what();
@@ -191,6 +198,7 @@ bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& m
   const Duration age = now - stored.savedAt;
   if (memory.age != AutoscalerMemory::Age::Live) return false;
   if (!stored.failure.empty()) return age >= kHeartbeat;
+  if (!stored.history.news.empty()) return true;
   const Count proposal = lastProposal(autoscaler, memory);
   if (hashFacts(memory) != stored.factsHash || hashTrials(memory) != stored.trialsHash ||
       proposal > stored.lastProposal)
@@ -240,7 +248,8 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
                                                          {"autoscalerUid", autoscaler.uid},
                                                          {"savedAt", k8s::formatMicroTime(now)},
                                                          {"checksum", checksumOf(text)},
-                                                         {"memory", text}})};
+                                                         {"memory", text},
+                                                         {"history", stored.history.takePatch()}})};
   if (urgency == Urgency::BeforeWrites) request.timeout = kUrgentTimeout;
   if (urgency == Urgency::Background) request.lane = k8s::kBackgroundLane;
   return request;
@@ -254,7 +263,7 @@ bool recordSave(const k8s::Response& reply, CheckpointState& stored) {
   stored.version = 0;
   stored.failures = reply.ok() ? 0 : stored.failures + 1;
   if (reply.ok()) {
-    stored.version = versionIn(reply);
+    learnFromSave(reply, stored);
     return false;
   }
   stored.factsHash = stored.trialsHash = 0;

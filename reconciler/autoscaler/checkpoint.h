@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "reconciler/autoscaler/step.h"
+#include "reconciler/history/history_writer.h"
 
 // The AutoscalerCheckpoint resource: how a memory is stored and recalled, and when it is worth storing.
 namespace rollscale {
@@ -20,6 +21,7 @@ struct CheckpointState {
   bool isSaving = false;  // the hashes are of a save that has not been confirmed
   int failures = 0;       // in a row
   std::string failure;    // why saves fail, once that is known not to be passing
+  HistoryWriter history;
 };
 
 struct Recalled {

@@ -26,7 +26,7 @@ LastDecision figuresOf(const Reasoning& reasoning, const Report& report) {
   const autoscaling::Decision& decision = reasoning.allocation.decision;
   const BoundsStatus bounds = report.bounds.value_or(
       BoundsStatus{.minimum = autoscaler.policy.minReplicas, .maximum = autoscaler.policy.maxReplicas});
-  LastDecision figures{.current = decision.current,
+  LastDecision figures{.current = reasoning.currentReplicas(),
                        .desired = report.desired,
                        .minimum = bounds.minimum,
                        .maximum = bounds.maximum,

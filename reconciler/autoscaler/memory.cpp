@@ -78,6 +78,7 @@ void alignWithSpec(const AutoscalerRecord& autoscaler, AutoscalerMemory& memory)
     memory.calculation.total.reset();
     memory.calculation.pending.reset();
     memory.resets = {};
+    memory.shadow.reset();
     memory.age = AutoscalerMemory::Age::Old;
   }
   memory.generation = autoscaler.generation;

@@ -3,10 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "reconciler/history/entry.h"
 #include "reconciler/records/autoscaler_record.h"
 #include "strategies/autoscaling/resets.h"
 #include "strategies/bounds/bounds.h"
-#include "strategies/pools/memory.h"
+#include "strategies/pools/shadow.h"
 
 namespace rollscale {
 
@@ -29,6 +30,8 @@ struct AutoscalerMemory {
   bounds::Memory bounds;
   autoscaling::ResetGuard resets;
   std::string resetBy;
+  std::optional<pools::Shadow> shadow;  // while it observes
+  Chronicled chronicled;
 
   // Until the first step that can read a scale: this process has not seen what happened since it was stored.
   enum class Age : std::uint8_t { Live, Recent, Old };

@@ -119,6 +119,19 @@ void fields(auto& io, pools::Rescale& of) {
   io("to", of.to);
   io("byLoad", of.byLoad);
 }
+void fields(auto& io, pools::Shadow& of) {
+  io("replicas", of.replicas);
+  io("history", of.history);
+}
+void fields(auto& io, Chronicled& of) {
+  io("estimate", of.estimate);
+  io("intent", of.intent);
+  io("ownership", of.ownership);
+  io("release", of.release);
+  io("bounds", of.bounds);
+  io("failures", of.failures);
+  io("trouble", of.trouble);
+}
 void fields(auto& io, bounds::Idleness& of) {
   io("since", of.since);
   io("lastSeen", of.lastSeen);
@@ -153,6 +166,8 @@ void fields(auto& io, AutoscalerMemory& of) {
   io("contestedAt", of.resets.contestedAt);
   io("resetBy", of.resetBy);
   io("pools", of.calculation.pools);
+  io("shadow", of.shadow);
+  io("chronicled", of.chronicled);
 }
 
 struct Writer {

@@ -63,7 +63,8 @@ ScaleObservation scaleOf(const Target& target, const std::string& rereadProblem)
           .version = target.version,
           .replicas = target.replicas,
           .manager = target.scaleIsStale ? "" : target.replicasManager,
-          .hold = target.hold};
+          .hold = target.hold,
+          .release = target.release};
 }
 
 pools::Member memberOf(const AutoscalerRecord& autoscaler, std::size_t pool, const Target& target, Time now) {
@@ -153,6 +154,8 @@ Observation observe(Fleet& fleet, const AutoscalerRecord& autoscaler, const std:
       addSamples(fleet, autoscaler, target, targets,
                  std::span(evidence.answers).subspan(pool * metrics, metrics), claims, member.workload,
                  observation.series);
+    if (target.isDeployment() && member.workload.midRelease)
+      observation.scales.back().release = "a rolling update is under way";
   }
   return observation;
 }

@@ -18,6 +18,7 @@ struct ScaleObservation {
   std::optional<Count> replicas;  // a Rollout's may be unset
   std::string manager;            // who set that
   WriteHold hold;
+  std::string release;  // how far one has got, in words
 };
 
 // Another autoscaler that is in charge of the same workload.

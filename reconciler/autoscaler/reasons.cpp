@@ -52,9 +52,13 @@ std::string describeWindow(const autoscaling::Policy& policy, const Decision& de
                      decision.normalized.stabilized);
 }
 
+std::string formatRatio(const autoscaling::Metric& metric, double ratio) {
+  return formatLevel(metric, std::llround(std::clamp(ratio * autoscaling::real(metric.target), 0.0, 9e18)));
+}
+
 // During a release the blend of all pods explains nothing, so each revision is named.
 std::string describeProposal(const autoscaling::Metric& metric, const autoscaling::Proposal& proposal,
-                             Count proposed) {
+                             const Decision& decision) {
   std::string levels;
   for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
     if (!revision.counted || revision.pods == 0 || revision.name.empty()) continue;
@@ -73,9 +77,13 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
     purpose = " while its window still shows other pods";
   if (proposal.basis == autoscaling::Basis::PodsUnready)
     purpose = " because a quarter or more of the pods are unready or unmeasured";
-  return fmt::format("{} is {} against a target of {}, which asks for {}{}", describeMetric(metric),
-                     levels.empty() ? formatLevel(metric, proposal.level) : levels,
-                     formatLevel(metric, metric.target), proposed, purpose);
+  if (levels.empty()) levels = formatLevel(metric, proposal.level);
+  if (proposal.supposedRatio) {
+    levels += fmt::format(", or an estimated {} on its own count of {},",
+                          formatRatio(metric, *proposal.supposedRatio), decision.current);
+  }
+  return fmt::format("{} is {} against a target of {}, which asks for {}{}", describeMetric(metric), levels,
+                     formatLevel(metric, metric.target), decision.proposed, purpose);
 }
 
 std::string describeVerdict(const Reasoning& reasoning) {
@@ -101,7 +109,7 @@ std::string describeVerdict(const Reasoning& reasoning) {
              " failed: " + decision.proposals.at(decision.decisive).failure;
     case Verdict::Metrics:
       return describeProposal(policy.metrics.at(decision.decisive), decision.proposals.at(decision.decisive),
-                              decision.proposed);
+                              decision);
   }
   std::string text;
   for (std::size_t pool = 0; pool < reasoning.observation.members.size(); ++pool) {
@@ -164,7 +172,9 @@ void appendOwnConditions(const Reasoning& reasoning, std::vector<AutoscalerCondi
         {.type = std::move(type), .holds = true, .reason = std::move(reason), .message = std::move(message)});
   };
   if (const Ownership& ownership = reasoning.ownership; ownership.mode != Ownership::Mode::Act)
-    add("Observing", ownership.reason, ownership.message);
+    add("Observing", ownership.reason,
+        ownership.message +
+            (reasoning.actualReplicas ? "; its count is an estimate of where it would be by now" : ""));
   const auto& proposals = reasoning.allocation.decision.proposals;
   if (const auto stuck = std::ranges::find_if(
           proposals, [](const auto& each) { return !each.unresponsiveRevision.empty(); });
@@ -228,10 +238,8 @@ std::string formatLevel(const autoscaling::Metric& metric, std::int64_t level) {
 }
 
 std::string describeBand(const autoscaling::Policy& policy, const autoscaling::Metric& metric) {
-  const auto edge = [&](double ratio) {
-    return formatLevel(metric, std::llround(std::clamp(ratio * autoscaling::real(metric.target), 0.0, 9e18)));
-  };
-  return edge(toleranceOf(policy).low) + " to " + edge(toleranceOf(policy).high);
+  const autoscaling::Tolerance band = toleranceOf(policy);
+  return formatRatio(metric, band.low) + " to " + formatRatio(metric, band.high);
 }
 
 std::string_view describe(pools::Cause cause) {

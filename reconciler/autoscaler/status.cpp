@@ -110,7 +110,7 @@ Report reportOf(const Reasoning& reasoning) {
     return report;
   }
   const autoscaling::Decision& decision = reasoning.allocation.decision;
-  report.current = decision.current;
+  report.current = reasoning.currentReplicas();
   report.desired = decision.desired;
   report.bounds = boundsStatusOf(reasoning);
   report.deferred = decision.notBefore.has_value();

@@ -60,6 +60,7 @@ class Stepper {
         effectiveBounds(policy_, autoscaler_.overrides, autoscaler_.pools, signals, memory_.bounds, now_);
     reasoning_.allocation = allocate(policy_, reasoning_.bounds, autoscaler_.pools, members_,
                                      std::move(proposals), calculation_, now_);
+    followShadow();
     return acts ? intendAllocation() : ApplyDecision();
   }
 
@@ -73,6 +74,7 @@ class Stepper {
   // Whatever count is found afterwards is not a reset, and starts the windows again.
   AutoscalerEffect standAside(const AutoscalerRecord::MetricsFrom& from) {
     memory_.resets = {};
+    memory_.shadow.reset();
     memory_.age = Age::Old;
     calculation_.history.recommendations.clear();
     if (from.state != AutoscalerRecord::MetricsFrom::State::Paused)
@@ -115,6 +117,13 @@ class Stepper {
       pools::PoolMemory& known = calculation_.pools[pool];
       Count& size = members_[pool].workload.replicas;
       if (members_[pool].reachable) {
+        if (known.size != size) {
+          reasoning_.found.push_back({.pool = pool,
+                                      .from = known.size,
+                                      .to = size,
+                                      .wasIntended = known.intendedSize == size,
+                                      .whileAway = memory_.age != Age::Live});
+        }
         settleWrite(pool);
         byUs |= known.size.value_or(size) != size && scales_[pool].manager == names::kFieldManager;
         growth += size - lastKnownSize(pool);
@@ -161,6 +170,8 @@ class Stepper {
       memory_.resets = {};
     }
     if (total) *total += unexplainedSurplus(autoscaler_.pools, members_, *total);
+    if (std::optional<pools::Shadow>& shadow = memory_.shadow; shadow && memory_.age == Age::Old)
+      shadow->history.recommendations.push_back({.at = now_, .replicas = shadow->replicas});
     if (std::exchange(memory_.age, Age::Live) == Age::Old || changed)
       calculation_.history.recommendations.push_back(
           {.at = now_, .replicas = autoscaler_.hasPools() ? total.value_or(found) : found});
@@ -187,6 +198,26 @@ class Stepper {
     if (memory_.resetBy.empty()) memory_.resetBy = "another writer";
     if (resets.isContested(now_)) reasoning_.contestedBy = memory_.resetBy;
     return needed ? std::optional(intend(0, *needed)) : std::nullopt;
+  }
+
+  // The decision for the real count has been made all the same, so that a takeover finds its windows filled.
+  void followShadow() {
+    std::optional<pools::Shadow>& shadow = memory_.shadow;
+    const Count actual = members_[0].workload.replicas;
+    if (reasoning_.ownership.mode != Ownership::Mode::Observe || autoscaler_.hasPools() ||
+        policy_.calculation != autoscaling::Calculation::RolloutAware || actual == 0) {
+      shadow.reset();
+      return;
+    }
+    if (!shadow) shadow = {.replicas = actual};
+    // The bounds say when it would wake, and the real pods with how many.
+    if (shadow->replicas == 0) {
+      shadow = {.replicas = reasoning_.allocation.decision.desired};
+      return;
+    }
+    reasoning_.actualReplicas = actual;
+    reasoning_.allocation = allocateInShadow(policy_, reasoning_.bounds, autoscaler_.pools[0], members_[0],
+                                             calculation_.pools[0].workload, *shadow, now_);
   }
 
   ScaleWrite intend(std::size_t pool, Count size) {

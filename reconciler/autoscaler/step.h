@@ -7,6 +7,15 @@
 // clock.
 namespace rollscale {
 
+// A size that the memory did not know of.
+struct FoundSize {
+  std::size_t pool = 0;
+  std::optional<Count> from;  // absent for a workload that is seen for the first time
+  Count to = 0;
+  bool wasIntended = false;  // it is a write of ours whose reply was not seen
+  bool whileAway = false;    // it was made before this process took over
+};
+
 // One decision and all that went into it.
 struct Reasoning {
   AutoscalerPointer autoscaler;
@@ -15,9 +24,13 @@ struct Reasoning {
   Observation observation;
   Ownership ownership;
   bounds::Bounds bounds;
+  std::vector<FoundSize> found;
   pools::Allocation allocation;
-  std::string contestedBy;  // who keeps resetting the count
-  bool asleep = false;      // a count of 0 is ours
+  std::optional<Count> actualReplicas;  // if the allocation is an estimate, made from an observer's own count
+  std::string contestedBy;              // who keeps resetting the count
+  bool asleep = false;                  // a count of 0 is ours
+
+  [[nodiscard]] Count currentReplicas() const { return actualReplicas.value_or(allocation.decision.current); }
 };
 
 struct ScaleWrite {

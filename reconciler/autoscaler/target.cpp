@@ -7,6 +7,7 @@
 #include "strategies/autoscaling/revisions.h"
 #include "strategies/rollout/facts.h"
 #include "strategies/rollout/health.h"
+#include "strategies/rollout/reasons.h"
 
 namespace rollscale {
 namespace {
@@ -77,6 +78,7 @@ void readRollout(const AutoscalerRecord& autoscaler, Target& target) {
   target.hasPreview = activeSet(view.snapshot) && !isPromoted(view.snapshot.status) &&
                       !isAborted(view.snapshot) && currentSet(view.snapshot) != activeSet(view.snapshot);
   target.midRelease = !isPromoted(view.snapshot.status) && !isAborted(view.snapshot);
+  target.release = describeProgress(view.snapshot);
   target.weightsUnverified = weights && weights->unverified;
 }
 

@@ -29,6 +29,7 @@ struct Target {
   bool hasPreview = false;
   bool weightsUnverified = false;
   bool midRelease = false;
+  std::string release;  // how far a Rollout's has got
 
   [[nodiscard]] k8s::Key key() const { return {.ns = name.ns, .name = name.name}; }
   [[nodiscard]] bool isDeployment() const { return name.kind == "Deployment" && name.group == "apps"; }

@@ -48,7 +48,8 @@ class Player {
     clock_.advance(scenario_.start - clock_.now());
   }
 
-  Outcome play(const std::function<void(double)>& onProgress) && {
+  Outcome play(const Hooks& hooks) && {
+    if (hooks.onStart) hooks.onStart(sites_.at("").cluster);
     LoadModel model(scenario_, placements_, autoscaler_.policy, prometheus_);
     PrometheusServers servers;
     for (const autoscaling::Metric& metric : autoscaler_.policy.metrics) {
@@ -62,9 +63,12 @@ class Player {
     std::optional<Operator> rollscale;
     const double phase = Chance(scenario_.seed).of("phase").uniform();
     timers_.after(std::chrono::floor<Duration>(phase * kLatestStart), [&] {
-      rollscale.emplace(sites_.at("").link, clock_, Options{.followsScrapes = !isStockHpa()}, members,
-                        servers);
-      rollscale->autoscalers().onReport([this](const Report& report) { note(report); });
+      rollscale.emplace(sites_.at("").link, clock_,
+                        Options{.followsScrapes = !isStockHpa(), .keepsRecords = false}, members, servers);
+      rollscale->autoscalers().onReport([&](const Report& report) {
+        note(report);
+        if (hooks.onReport) hooks.onReport(elapsed(), report);
+      });
     });
     for (const Event& event : scenario_.events) timers_.after(event.at, [this, &event] { perform(event); });
 
@@ -80,7 +84,8 @@ class Player {
         nextScrape += scenario_.scrapeInterval;
       }
       measure(load, groups, tick < ticks && elapsed() >= scenario_.measureFrom, tick % stride == 0);
-      if (onProgress && tick % 1000 == 0) onProgress(autoscaling::real(tick) / autoscaling::real(ticks));
+      if (hooks.onProgress && tick % 1000 == 0)
+        hooks.onProgress(autoscaling::real(tick) / autoscaling::real(ticks));
     }
     return std::move(outcome_);
   }
@@ -257,9 +262,8 @@ class Player {
 
 }  // namespace
 
-Outcome play(const Scenario& scenario, const Contender& contender,
-             const std::function<void(double)>& onProgress) {
-  return Player(scenario, contender).play(onProgress);
+Outcome play(const Scenario& scenario, const Contender& contender, const Hooks& hooks) {
+  return Player(scenario, contender).play(hooks);
 }
 
 }  // namespace rollscale::sim

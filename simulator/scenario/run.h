@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "reconciler/autoscaler/status.h"
 #include "simulator/scenario/scenario.h"
 
 namespace rollscale::sim {
@@ -50,9 +51,15 @@ struct Outcome {
   double toleranceHigh = 0;
 };
 
-// Plays a scenario through the production operator, under one of its policies. `onProgress` is given the
-// fraction that is done.
-Outcome play(const Scenario& scenario, const Contender& contender,
-             const std::function<void(double)>& onProgress = {});
+class SimulatedCluster;
+
+struct Hooks {
+  std::function<void(double)> onProgress;          // with the fraction that is done
+  std::function<void(SimulatedCluster&)> onStart;  // with the cluster that holds the Autoscaler
+  std::function<void(Duration, const Report&)> onReport;
+};
+
+// Plays a scenario through the production operator, under one of its policies.
+Outcome play(const Scenario& scenario, const Contender& contender, const Hooks& hooks = {});
 
 }  // namespace rollscale::sim

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "k8sclient/manifests/files.h"
@@ -255,8 +256,18 @@ void readEvents(const Field& events, Draft& draft) {
 
 void readManifests(const Field& field, Draft& draft) {
   std::vector<std::string> paths;
-  for (const std::string& path : field.texts()) paths.push_back(draft.folder / path);
-  draft.objects = readObjects(k8s::loadManifests(paths), "default");
+  std::vector<k8s::Field> objects;
+  for (const Field& item : field.items()) {
+    if (item.json().is_object()) {
+      objects.push_back(item);
+    } else {
+      paths.push_back(draft.folder / item.text());
+    }
+  }
+  std::vector<k8s::Manifest> files = k8s::loadManifests(paths);
+  for (const Field& object : objects)
+    files.emplace_back(k8s::formatPath(object.path()), boost::json::serialize(object.json()));
+  draft.objects = readObjects(files, "default");
   try {
     draft.contenders = contendersAmong(draft.objects, draft.compared);
   } catch (const k8s::InputError& error) {
@@ -285,8 +296,9 @@ MappingFormat<Draft> scenarioFormat() {
        [read = calculation.read](const Field& field, Draft& draft) {
          std::ranges::transform(field.items(), std::back_inserter(draft.compared), read);
        }},
-      {"manifests", "Files or folders, relative to this file. Each HPA and Autoscaler in them is a policy.",
-       listSchema(textFormat().schema), readManifests, Required},
+      {"manifests",
+       "Objects, or files or folders relative to this file. Each HPA and Autoscaler is a policy.",
+       listSchema({{"type", {"string", "object"}}}), readManifests, Required},
       {"load",
        "Requests a second: a number, steps, or a CSV file.",
        {{"anyOf", boost::json::array{rateFormat().schema, listSchema(stepFormat().schema()),

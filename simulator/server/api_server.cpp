@@ -4,6 +4,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "k8sclient/objects/parsed_json.h"
+
 namespace rollscale::sim {
 namespace {
 
@@ -108,10 +110,9 @@ k8s::Response ApiServer::create(const Route& route, const std::string& body, con
 
 k8s::Response ApiServer::change(const k8s::Request& request, const Route& route, const StoredPointer& object,
                                 const std::string& manager) {
-  const boost::json::value body = boost::json::parse(request.body);
+  const k8s::ParsedJson body(request.body);
   const bool deleting = request.method == k8s::Method::Delete;
-  const std::string version =
-      k8s::Field(body)[deleting ? "preconditions" : "metadata"]["resourceVersion"].text();
+  const std::string version = body[deleting ? "preconditions" : "metadata"]["resourceVersion"].text();
   if (!version.empty() && version != std::to_string(object->version))
     return failure(409, "the object has been modified");
   const Author author{.manager = manager, .guarded = !version.empty()};
@@ -119,7 +120,8 @@ k8s::Response ApiServer::change(const k8s::Request& request, const Route& route,
     store.erase(object, author);
     return {.status = 200, .body = "{}"};
   }
-  return present(*store.patch(object, body, author), route.parts.size() > 2 && route.parts[2] == "scale");
+  return present(*store.patch(object, body.root().json(), author),
+                 route.parts.size() > 2 && route.parts[2] == "scale");
 }
 
 }  // namespace rollscale::sim

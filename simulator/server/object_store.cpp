@@ -1,5 +1,6 @@
 #include "simulator/server/object_store.h"
 
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "k8sclient/objects/timestamp.h"
@@ -8,6 +9,7 @@ namespace rollscale::sim {
 namespace {
 
 constexpr std::size_t kLogLength = 1000;
+constexpr std::size_t kArenaBytes = 8192;
 
 void mergePatch(boost::json::value& target, const boost::json::value& patch) {
   if (!patch.is_object()) {
@@ -85,7 +87,9 @@ StoredPointer ObjectStore::create(const std::string& plural, boost::json::value 
 
 StoredPointer ObjectStore::patch(const StoredPointer& object, const boost::json::value& patch,
                                  const Author& author) {
-  boost::json::value patched = object->value;
+  // Copying and freeing trees is much of what a simulation costs, so each version has one arena.
+  boost::json::value patched(object->value,
+                             boost::json::make_shared_resource<boost::json::monotonic_resource>(kArenaBytes));
   mergePatch(patched, patch);
   if (patched == object->value) return object;
   const k8s::Field before = object->fields();

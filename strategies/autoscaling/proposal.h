@@ -57,6 +57,7 @@ struct Proposal {
   std::int64_t level = 0;  // in the target's unit
   double ratio = 0;
   std::optional<double> cautiousRatio;  // once pods without a usable sample are assumed to disagree
+  std::optional<double> supposedRatio;  // what it would be on a count that is only supposed
   Count multiplier = 0;                 // the pods that the ratio was applied to
   Tally measured;
   std::vector<OmittedPod> omitted;

@@ -51,6 +51,7 @@ class ReleaseRule {
         belief_(known.estimate.belief),
         band_(toleranceOf(policy)),
         replicas_(real(workload.replicas)),
+        concentration_(real(workload.actualReplicas.value_or(workload.replicas)) / replicas_),
         began_(std::min(known.scrape.began, now)) {
     if (known.scrape.hasPodsWithinWarmUp) {
       Policy withoutWarmUp = policy;
@@ -70,6 +71,7 @@ class ReleaseRule {
     conclude(proposal_, Basis::ReleaseSteady, workload_.replicas);
     if (known_.traffic.isSettling(began_)) proposal_.hold = Hold::TrafficSettling;
     if (known_.estimate.scrapes == 0) return std::move(proposal_);
+    if (concentration_ != 1) carryOverToSupposedCount();
     for (const Counted& each : counted_) {
       proposal_.revisions[each.index].estimate = {.idle = inUnits(levelWith(each, 0)),
                                                   .allTraffic = inUnits(levelOn(each, replicas_))};
@@ -116,6 +118,21 @@ class ReleaseRule {
     unsampledPart_ = real(unsampled) / real(std::max<Count>(sampled + unsampled, 1));
   }
 
+  void carryOverToSupposedCount() {
+    const auto supposed = [&](double ratio, Guess idle) {
+      return ratio + (std::max(ratio - idle.mean, 0.0) * (concentration_ - 1));
+    };
+    for (Counted& each : counted_) {
+      each.measuredRatio = supposed(each.measuredRatio, levelWith(each, 0));
+      Exposure& exposure = each.exposure;
+      for (double* traffic : {&exposure.leastPerPod, &exposure.likeliestPerPod, &exposure.mostPerPod})
+        *traffic *= concentration_;
+    }
+    proposal_.supposedRatio = supposed(proposal_.ratio, blendedLevelWith(0));
+  }
+
+  [[nodiscard]] double measuredRatio() const { return proposal_.supposedRatio.value_or(proposal_.ratio); }
+
   [[nodiscard]] std::int64_t inUnits(Guess level) const {
     return std::llround(std::clamp(level.mean * real(metric_.target), 0.0, 9e18));
   }
@@ -148,10 +165,10 @@ class ReleaseRule {
 
   // The count that brings a level to the target, or 0 if the level is within the tolerance. Added pods bring
   // idle cost of their own, which the HPA takes further rounds to notice.
-  [[nodiscard]] double needFor(Guess guess, Guess idle, double measuredRatio, double growth) const {
+  [[nodiscard]] double needFor(Guess guess, Guess idle, double sampledRatio, double growth) const {
     // A query's window has averaged the noise out.
     const double noise = metric_.query ? 0 : noiseOfMean(known_.estimate, workload_.replicas);
-    const double present = likeliestOf(guess, measuredRatio > kTellingRatio ? 0 : kInferenceMargin);
+    const double present = likeliestOf(guess, sampledRatio > kTellingRatio ? 0 : kInferenceMargin);
     const double level = present + (std::max(present - idle.mean, 0.0) * (growth - 1));
     const double fixed = metric_.isMemory() ? 0 : std::clamp(idle.shifted(-0.5), 0.0, kMostIdle);
     // The rest of the idle cost is treated as the HPA treats it: as load that pods on their way will share.
@@ -185,7 +202,7 @@ class ReleaseRule {
       if (!each.isCandidate() && each.exposure.leastPerPod > 0) trusted = std::max(trusted, need);
     }
     const double whole =
-        needFor(blendedLevelWith(1 / replicas_), blendedLevelWith(0), proposal_.ratio, growth);
+        needFor(blendedLevelWith(1 / replicas_), blendedLevelWith(0), measuredRatio(), growth);
     Basis basis = whole > busiest ? Basis::WholeLoad : Basis::BusiestRevision;
     double need = std::max(busiest, whole);
     if (const auto candidate = std::ranges::find_if(counted_, &Counted::isCandidate);
@@ -243,7 +260,7 @@ class ReleaseRule {
 
   void lower() {
     // No estimate overrules samples that are above the target.
-    if (proposal_.ratio > 1 || highestLevelOn(workload_.replicas) >= band_.low) return;
+    if (measuredRatio() > 1 || highestLevelOn(workload_.replicas) >= band_.low) return;
     const auto counts = std::views::iota(fewestInOneStep(), workload_.replicas);
     const auto enough =
         std::ranges::partition_point(counts, [&](Count count) { return highestLevelOn(count) > 1; });
@@ -256,6 +273,7 @@ class ReleaseRule {
   const Belief& belief_;
   Tolerance band_;
   double replicas_;
+  double concentration_;  // how many times its real traffic each pod would have on that count
   Time began_;
   double unsampledPart_ = 0;  // of the counted revisions' pods
   bool lacksRequest_ = false;

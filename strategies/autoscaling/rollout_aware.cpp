@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "strategies/autoscaling/supposed_count.h"
+
 namespace rollscale::autoscaling {
 namespace {
 
@@ -19,14 +21,17 @@ Scrape scrapeOf(const Policy& policy, std::size_t metricIndex, const Workload& w
                       memory.metrics.at(metricIndex).freshness.interval, now);
 }
 
+double idleCostIn(const LoadEstimate& estimate) {
+  return estimate.scrapes == 0 ? 0 : std::max(estimate.belief.mean[model::idleOf(0)], 0.0);
+}
+
 void observeQuery(const Metric& metric, const Workload& workload, const TrafficHistory& traffic,
                   Reading& reading, MetricMemory& known, Time now) {
   if (!reading.failure.empty()) return;
   const double target = real(metric.target);
   double demand = real(reading.total.value) / target;
   if (metric.isPerPod()) {
-    const double idle =
-        known.estimate.scrapes == 0 ? 0 : std::max(known.estimate.belief.mean[model::idleOf(0)], 0.0);
+    const double idle = idleCostIn(known.estimate);
     demand = (bringUpToDate(*metric.query, workload, traffic, idle * target, reading, now) / target) +
              (idle * real(workload.replicas));
   }
@@ -64,6 +69,7 @@ Proposal proposePerPod(const Policy& policy, std::size_t metricIndex, const Work
   if (isReleasing(policy, workload, memory, now) && workload.readyPods() > 0)
     return byRule(scrapeOf(policy, metricIndex, workload, memory, now));
   Proposal stock = proposeAsKubernetes(policy, metricIndex, workload, now);
+  restateForSupposedCount(policy, policy.metrics[metricIndex], workload, idleCostIn(known.estimate), stock);
   if (stock.failure.empty() && stock.replicas <= workload.replicas) return stock;
   const Scrape scrape = scrapeOf(policy, metricIndex, workload, memory, now);
   const bool allWithinWarmUpSeconds = scrape.hasPodsWithinWarmUp && known.estimate.scrapes > 1;
@@ -157,17 +163,19 @@ Proposal propose(const Policy& policy, std::size_t metricIndex, const Workload& 
   if (policy.calculation != Calculation::RolloutAware || !workload.readings.at(metricIndex).failure.empty() ||
       workload.replicas == 0)
     return proposeAsKubernetes(policy, metricIndex, workload, now);
+  const Metric& metric = policy.metrics.at(metricIndex);
   Proposal proposal;
-  if (policy.metrics.at(metricIndex).isPerPod()) {
+  if (metric.isPerPod()) {
     proposal = proposePerPod(policy, metricIndex, workload, memory, now);
-  } else if (isReleasing(policy, workload, memory, now)) {
-    proposal = proposeForWholeWorkload(policy, metricIndex, workload, now);
   } else {
-    proposal = proposeAsKubernetes(policy, metricIndex, workload, now);
+    proposal = isReleasing(policy, workload, memory, now)
+                   ? proposeForWholeWorkload(policy, metricIndex, workload, now)
+                   : proposeAsKubernetes(policy, metricIndex, workload, now);
+    restateForSupposedCount(policy, metric, workload, 0, proposal);
   }
   if (const std::optional<Climb>& climb = memory.metrics.at(metricIndex).climb)
     followClimb(*climb, toleranceOf(policy), workload.replicas, proposal);
-  if (const Metric& metric = policy.metrics[metricIndex]; metric.query)
+  if (metric.query)
     allowForTurnover(metric, turnoverIn(*metric.query, workload, memory.traffic, now), workload.replicas,
                      proposal);
   if (workload.weightsUnverified) proposal.hold = Hold::WeightsUnverified;

@@ -112,6 +112,8 @@ struct Revision {
 struct Workload {
   Count replicas = 0;        // the scale's spec
   Count statusReplicas = 0;  // the scale's status
+  // The count that the pods belong to, when `replicas` is only supposed.
+  std::optional<Count> actualReplicas;
   std::vector<Pod> pods;
   std::vector<Reading> readings;    // parallel to the policy's metrics
   std::vector<Revision> revisions;  // those whose pods are selected

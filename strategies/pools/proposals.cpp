@@ -14,6 +14,13 @@ using autoscaling::Workload;
 
 constexpr Duration kUnreachableGrace = std::chrono::seconds(60);
 
+Workload outlineOf(const Workload& workload, Count replicas) {
+  return {.replicas = replicas,
+          .selectorProblem = workload.selectorProblem,
+          .selectorShared = workload.selectorShared,
+          .cacheIsBehind = workload.cacheIsBehind};
+}
+
 class Proposer {
  public:
   Proposer(const Policy& policy, std::span<const Pool> pools, std::span<Member> members, Memory& memory,
@@ -34,19 +41,13 @@ class Proposer {
       return {.whole = outlineOf(whole, present_),
               .byMetric = {proposeAsKubernetes(policy_, 0, whole, now_)}};
     }
-    return pools_.size() == 1 && members_[0].reachable ? proposeForOne() : proposeForMany();
+    return pools_.size() == 1 && members_[0].reachable
+               ? proposeForOne(policy_, members_[0].workload, memory_.pools[0].workload, now_)
+               : proposeForMany();
   }
 
  private:
   [[nodiscard]] Count sizeOf(std::size_t index) const { return members_[index].workload.replicas; }
-
-  [[nodiscard]] Workload outlineOf(const Workload& workload, Count replicas) const {
-    return {.replicas = replicas,
-            .selectorProblem = workload.selectorProblem,
-            .selectorShared = workload.selectorShared,
-            .cacheIsBehind = workload.cacheIsBehind,
-            .asleep = replicas == 0 && memory_.asleep};
-  }
 
   // During a release each pool's need is judged by its own revisions, and the needs are added up.
   Proposal proposeForAll(std::size_t metric, const Workload& whole, bool releasing) {
@@ -114,15 +115,6 @@ class Proposer {
             .floor = isPartlyBlind(policy_, members_) ? current : 0};
   }
 
-  Proposals proposeForOne() {
-    const Workload& workload = members_[0].workload;
-    Proposals proposals{.whole = outlineOf(workload, workload.replicas)};
-    proposals.byMetric.reserve(policy_.metrics.size());
-    for (std::size_t metric = 0; metric < policy_.metrics.size(); ++metric)
-      proposals.byMetric.push_back(propose(policy_, metric, workload, memory_.pools[0].workload, now_));
-    return proposals;
-  }
-
   const Policy& policy_;
   std::span<const Pool> pools_;
   std::span<const Member> members_;
@@ -135,7 +127,18 @@ class Proposer {
 
 Proposals proposeForPools(const Policy& policy, std::span<const Pool> pools, std::span<Member> members,
                           Memory& memory, Time now) {
-  return Proposer(policy, pools, members, memory, now).run();
+  Proposals proposals = Proposer(policy, pools, members, memory, now).run();
+  proposals.whole.asleep = proposals.whole.replicas == 0 && memory.asleep;
+  return proposals;
+}
+
+Proposals proposeForOne(const Policy& policy, const Workload& workload, autoscaling::WorkloadMemory& memory,
+                        Time now) {
+  Proposals proposals{.whole = outlineOf(workload, workload.replicas)};
+  proposals.byMetric.reserve(policy.metrics.size());
+  for (std::size_t metric = 0; metric < policy.metrics.size(); ++metric)
+    proposals.byMetric.push_back(propose(policy, metric, workload, memory, now));
+  return proposals;
 }
 
 bool isGivenUp(const PoolMemory& pool, Time now) {

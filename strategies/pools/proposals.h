@@ -27,6 +27,9 @@ struct Proposals {
 // Without `spec.pools` there is one pool. It marks the members' samples that count as missing.
 Proposals proposeForPools(const autoscaling::Policy& policy, std::span<const Pool> pools,
                           std::span<Member> members, Memory& memory, Time now);
+// The same for a lone workload whose samples have been observed.
+Proposals proposeForOne(const autoscaling::Policy& policy, const autoscaling::Workload& workload,
+                        autoscaling::WorkloadMemory& memory, Time now);
 // Whether it has been out of reach for so long that the others cover its share.
 bool isGivenUp(const PoolMemory& pool, Time now);
 bool hasFailedIn(const Member& member, const autoscaling::Policy& policy, std::size_t metric);

@@ -50,6 +50,17 @@ std::string describeStrategy(const Snapshot& snapshot) {
   return text;
 }
 
+std::string describeProgress(const Snapshot& snapshot) {
+  if (isPromoted(snapshot.status)) return {};
+  std::string text = fmt::format("release of {}: {}", snapshot.status.currentHash, describeRelease(snapshot));
+  if (isAborted(snapshot)) return text;
+  if (const Canary* canary = canaryOf(snapshot); canary && currentStep(snapshot.status, *canary))
+    text += fmt::format(", weight {}", wantedWeight(snapshot, *canary));
+  if (blueGreenOf(snapshot) && activeSet(snapshot))
+    text += activeSet(snapshot) == currentSet(snapshot) ? ", and it is active" : ", and it is the preview";
+  return text + (snapshot.spec.paused ? ", paused by hand" : "");
+}
+
 std::string describe(const Snapshot& snapshot, const Sizing& sizing) {
   const Count replicas = replicasOf(snapshot);
   const TrafficRouting* routing = routingOf(snapshot);

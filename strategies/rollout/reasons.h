@@ -11,6 +11,8 @@ namespace rollscale::rollout {
 
 std::string_view nameOf(Role role);
 std::string describeStrategy(const Snapshot& snapshot);
+// Which release is under way or aborted, and how far it has got. It is empty at rest.
+std::string describeProgress(const Snapshot& snapshot);
 std::string describe(const Snapshot& snapshot, const Sizing& sizing);
 std::string_view describe(Withheld reason);
 

@@ -124,6 +124,12 @@ void ClusterTest::awaitSamples() {
       [&] { return countOf(names::podMetrics()) >= std::max<std::size_t>(countOf(names::pods()), 1); }));
 }
 
+::testing::AssertionResult logs(const Process& process, const std::string& text) {
+  if (eventually([&] { return process.log().find(text) != std::string::npos; }))
+    return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << "it never logged \"" << text << '"';
+}
+
 std::string addressOf(const Process& rollscale) {
   const std::string log = rollscale.log();
   const std::size_t start = log.find("127.0.0.1:", log.find("listening on"));

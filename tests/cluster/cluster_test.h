@@ -85,6 +85,8 @@ class ClusterTest : public ::testing::Test {
 
 // Where a running operator listens.
 std::string addressOf(const Process& rollscale);
+// Whether its log comes to have this text.
+::testing::AssertionResult logs(const Process& process, const std::string& text);
 // Resizes, as "name from to", for comparing with a list.
 std::vector<std::string> describeResizes(const std::vector<Recorder::Entry>& entries);
 

@@ -108,7 +108,7 @@ TEST_F(Scope, ADryRunOnlyLogs) {
   stageRelease(3, kBlueGreen);
   const Process& dry = startOperator("standalone", {"--dry-run"});
   expectNoWriteUntil([&] {
-    EXPECT_THAT(dry.log(), HasSubstr("would scale active ReplicaSet"));
+    EXPECT_TRUE(logs(dry, "would scale active ReplicaSet"));
     EXPECT_THAT(eventMessages("Scaled"), ::testing::Not(Contains(HasSubstr("6 replicas"))));
     startOperator("standalone");
   });
@@ -147,7 +147,7 @@ TEST_F(Scope, StandaloneIsOnlyASidecarToAnotherControllerUntilHandedOver) {
   recorder().awaitQuiet();
   EXPECT_EQ(sizes(), (Sizes{6, 6}));
   EXPECT_EQ(field("/status/observedGeneration"), "0");
-  EXPECT_THAT(rollscale.log(), HasSubstr("rollouts-controller manages it"));
+  EXPECT_TRUE(logs(rollscale, "rollouts-controller manages it"));
   admin().patch(rolloutPath(), "metadata: {annotations: {rollscale.dev/controller: rollscale}}");
   EXPECT_TRUE(reaches({2, 2}));
 }

@@ -133,9 +133,9 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
   const auto standIn = launchOperator(plane().kubeconfig(), {"--mode=standalone", "-n", ns});
   int commands = 0;
   for (const char* page :
-       {"README.md", "docs/install.md", "docs/autoscaler.md", "docs/bounds.md", "docs/standalone.md",
-        "docs/explain.md", "docs/lint.md", "docs/prometheus.md", "docs/keda.md", "docs/simulate.md",
-        "docs/pools.md", "docs/rollout-aware.md", "docs/operations.md"}) {
+       {"README.md", "docs/install.md", "docs/history.md", "docs/autoscaler.md", "docs/bounds.md",
+        "docs/standalone.md", "docs/survey.md", "docs/explain.md", "docs/lint.md", "docs/prometheus.md",
+        "docs/keda.md", "docs/simulate.md", "docs/pools.md", "docs/rollout-aware.md", "docs/operations.md"}) {
     for (const std::string& block : blocksIn(page, "sh")) {
       const Result result = runProgram(
           {"bash", "-euo", "pipefail", "-c", "cd \"$0\"\n" + block, folder / ""},

@@ -99,7 +99,7 @@ TEST_F(Survival, AnUndecodableObjectAffectsOnlyItself) {
   admin().patch(rolloutPath("odd") + "/status", "status: {currentStepIndex: [1]}");
   const Process& process = startOperator("standalone");
   expectToFollow({15});
-  EXPECT_THAT(process.log(), HasSubstr("status.currentStepIndex: expected a whole number"));
+  EXPECT_TRUE(logs(process, "status.currentStepIndex: expected a whole number"));
 }
 
 TEST_F(Survival, AMissingRuleIsNamed) {
@@ -108,10 +108,7 @@ TEST_F(Survival, AMissingRuleIsNamed) {
   const Process& process =
       startOperator("standalone", {}, plane().kubeconfigFor("{token: " + tokenFor("sidecar") + "}"));
   scale(15);
-  EXPECT_TRUE(eventually([&] {
-    return process.log().find(R"(cannot patch resource "rollouts/status" in API group "argoproj.io")") !=
-           std::string::npos;
-  })) << process.log();
+  EXPECT_TRUE(logs(process, R"(cannot patch resource "rollouts/status" in API group "argoproj.io")"));
   EXPECT_THAT(process.log(), ::testing::Not(HasSubstr(tokenFor("sidecar"))));
 }
 
@@ -151,7 +148,7 @@ TEST_F(Silence, AHalfOpenConnectionIsNoticed) {
   proxy->silenceWatches();
   scale(20);
   EXPECT_TRUE(eventually([&] { return sizes() == Sizes{16, 4}; }, std::chrono::seconds(150)));
-  EXPECT_THAT(rollscale->log(), HasSubstr("no answer in time"));
+  EXPECT_TRUE(logs(*rollscale, "no answer in time"));
 }
 
 TEST_F(Outage, ApiServerAndEtcdRestart) {
@@ -182,7 +179,7 @@ TEST_F(Outage, HistoryIsCompactedWhileWeAreAway) {
   plane().startApiServer();
   proxy->refusing = false;
   EXPECT_TRUE(reaches({16, 4}));
-  EXPECT_THAT(rollscale->log(), HasSubstr("too old resource version"));
+  EXPECT_TRUE(logs(*rollscale, "too old resource version"));
   EXPECT_TRUE(
       eventually([&] { return metricLine(*rollscale, "rollscale_autoscaler_current_replicas{").empty(); }));
 }

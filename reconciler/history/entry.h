@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <boost/describe/enum.hpp>
+
+#include "strategies/units.h"
+
+namespace rollscale {
+
+// One thing that happened to an Autoscaler. It has the counts that stood after it, so that any stretch of a
+// history can be read alone.
+struct HistoryEntry {
+  enum class Kind : std::uint8_t {
+    Scaled,
+    OtherWriter,
+    Estimated,
+    Started,
+    Ownership,
+    Release,
+    Bounds,
+    Metrics,
+    Trouble
+  };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, Scaled, OtherWriter, Estimated, Started, Ownership, Release, Bounds,
+                             Metrics, Trouble)
+  Time at;
+  Kind kind = Kind::Scaled;
+  std::optional<Count> from;  // for the first three kinds: the count or the estimate before
+  Count replicas = 0;
+  std::optional<Count> estimate;  // while it observes
+  std::string text;
+
+  bool operator==(const HistoryEntry&) const = default;
+};
+
+// What the history last said, so that only changes are entered.
+struct Chronicled {
+  std::optional<Count> estimate;
+  std::string intent;  // the reason for a write that is not known to have landed
+  // Checksums, or 0 while there is nothing to say.
+  Count ownership = 0;
+  Count release = 0;
+  Count bounds = 0;
+  Count failures = 0;
+  Count trouble = 0;
+};
+
+}  // namespace rollscale
