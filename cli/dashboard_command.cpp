@@ -1,14 +1,14 @@
 #include <array>
 
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
 #include <fmt/ranges.h>
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 
 #include "cli/dashboard/overview_page.h"
+#include "cli/dashboard/pin_page.h"
 #include "cli/dashboard/policy_page.h"
 #include "cli/dashboard/workload_page.h"
+#include "cli/embedded.h"
 #include "cli/session.h"
 #include "k8sclient/api/dispatcher.h"
 
@@ -22,16 +22,6 @@ std::string newSecretPath() {
   return fmt::format("/{:02x}/", fmt::join(bytes, ""));
 }
 
-FormValues parseForm(const std::string& text) {
-  std::string target = "/?";
-  for (const char each : text) target += each == '+' ? "%20" : std::string(1, each);
-  FormValues values;
-  if (const auto url = boost::urls::parse_origin_form(target)) {
-    for (const auto& parameter : url->params()) values[parameter.key] = parameter.value;
-  }
-  return values;
-}
-
 void routeVisit(const k8s::Listener::Visit& visit, const std::string& rest, Fleet& fleet,
                 WorkloadPages& workloads, const Reply& reply) {
   const std::size_t question = std::min(rest.find('?'), rest.size());
@@ -39,19 +29,23 @@ void routeVisit(const k8s::Listener::Visit& visit, const std::string& rest, Flee
   FormValues query = parseForm(rest.substr(std::min(question + 1, rest.size())));
   if (visit.method == "POST" && path == "policy") {
     submitPolicyForm(fleet, parseForm(visit.body), reply);
+  } else if (visit.method == "POST" && path == "pin") {
+    servePinForm(fleet.home().cluster, parseForm(visit.body), reply);
   } else if (visit.method != "GET") {
     reply({.status = 405, .body = "that method is not served\n"});
   } else if (path.empty()) {
-    reply(overviewPage(fleet.home().cluster, query["q"]));
+    serveOverview(fleet.home().cluster, query["q"], reply);
   } else if (path == "workload") {
     workloads.serve({.ns = query["namespace"],
                      .group = query["group"],
                      .kind = query["kind"],
                      .name = query["name"],
                      .cluster = query["cluster"]},
-                    reply);
+                    query["range"], reply);
   } else if (path == "policy") {
     showPolicyForm(fleet, query, reply);
+  } else if (path == "pin") {
+    servePinForm(fleet.home().cluster, {{"namespace", query["namespace"]}, {"name", query["name"]}}, reply);
   } else if (path == "dashboard.js") {
     reply({.body = std::string(kDashboardScript), .contentType = "text/javascript; charset=utf-8"});
   } else {

@@ -14,15 +14,6 @@ Stretch stretchOf(const std::string& since, Time now) {
   return {.since = now - *length, .now = now};
 }
 
-StoredHistory fetchHistory(Session& session, const AutoscalerRecord& autoscaler) {
-  const k8s::Response reply = session.send({.path = names::checkpoints().object(autoscaler.meta.key())});
-  if (reply.notFound()) return {};
-  if (!reply.ok()) throw std::runtime_error(reply.problem());
-  const k8s::ParsedJson checkpoint(reply.body);
-  return checkpoint["autoscalerUid"].text() == autoscaler.uid ? readHistory(checkpoint.root())
-                                                              : StoredHistory();
-}
-
 }  // namespace
 
 void history(const CommonFlags& common, const HistoryFlags& flags) {
@@ -30,7 +21,8 @@ void history(const CommonFlags& common, const HistoryFlags& flags) {
       stretchOf(flags.since, std::chrono::floor<Duration>(std::chrono::system_clock::now()));
   Session session(common);
   const AutoscalerRecord autoscaler = findAutoscaler(session, common, flags.name);
-  const StoredHistory stored = fetchHistory(session, autoscaler);
+  const StoredHistory stored =
+      readHistory(session.send({.path = names::checkpoints().object(autoscaler.meta.key())}), autoscaler.uid);
   if (stored.entries.empty() && stored.damagedPages == 0) {
     printNote("Autoscaler " + autoscaler.meta.key().text() +
               " has no history yet; that takes an operator that is not a dry run, and this version's CRDs");

@@ -1,6 +1,5 @@
 #include "cli/output.h"
 
-#include <fstream>
 #include <iostream>
 
 #include <boost/json/serialize.hpp>
@@ -8,7 +7,6 @@
 
 #include "k8sclient/log.h"
 #include "k8sclient/manifests/yaml_writer.h"
-#include "k8sclient/objects/field.h"
 
 namespace rollscale::cli {
 namespace {
@@ -56,14 +54,6 @@ void printNote(const std::string& note) {
   std::cerr << "note: " << k8s::printable(note) << '\n';
 }
 
-void checkWritable(const std::string& path) {
-  if (!std::ofstream(path, std::ios::app)) throw k8s::InputError("cannot write to " + path);
-}
-
-void writeFile(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path) << text << std::flush)) throw std::runtime_error("cannot write to " + path);
-}
-
 std::string formatJson(const boost::json::value& value) {
   std::string text;
   appendJson(value, "", text);
@@ -85,12 +75,6 @@ Lines alignColumns(const std::vector<Lines>& rows, const std::string& indent) {
     }
   }
   return lines;
-}
-
-std::string formatElapsed(Duration elapsed) {
-  const auto seconds = elapsed.count() / 1000;
-  if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
-  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
 }  // namespace rollscale::cli

@@ -5,8 +5,6 @@
 
 #include <boost/json/fwd.hpp>
 
-#include "strategies/units.h"
-
 namespace rollscale::cli {
 
 using Lines = std::vector<std::string>;
@@ -18,14 +16,9 @@ void printLines(const Lines& lines);
 // `format` is json or yaml.
 void printData(const boost::json::value& value, const std::string& format);
 void printNote(const std::string& note);
-// Finds out before a long run, without emptying an earlier file. Throws InputError.
-void checkWritable(const std::string& path);
-void writeFile(const std::string& path, const std::string& text);
 
 std::string formatJson(const boost::json::value& value);
 // Pads all but the last cell of each row to the width of its column.
 Lines alignColumns(const std::vector<Lines>& rows, const std::string& indent);
-// 1:05:00, or 5:00 within the first hour.
-std::string formatElapsed(Duration elapsed);
 
 }  // namespace rollscale::cli

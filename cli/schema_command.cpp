@@ -1,7 +1,7 @@
 #include <boost/json/value.hpp>
 
-#include "cli/autoscaler_crd.h"
 #include "cli/commands.h"
+#include "cli/embedded.h"
 #include "cli/output.h"
 #include "k8sclient/manifests/yaml_reader.h"
 #include "reconciler/names.h"

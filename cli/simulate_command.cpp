@@ -5,8 +5,11 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
-#include "cli/html/report.h"
 #include "cli/progress_line.h"
+#include "cli/report_file.h"
+#include "cli/simulate/report.h"
+#include "cli/simulate/summary.h"
+#include "k8sclient/objects/timestamp.h"
 #include "simulator/scenario/scenario_format.h"
 
 namespace rollscale::cli {
@@ -14,10 +17,11 @@ namespace {
 
 constexpr std::size_t kMostTextRows = 200;
 
-boost::json::object encodeOutcome(const sim::Outcome& outcome) {
+boost::json::object encodeOutcome(const sim::Outcome& outcome, const sim::Scenario& scenario) {
   boost::json::array timeline;
   for (const sim::Entry& entry : outcome.timeline) {
     boost::json::object encoded{{"seconds", entry.at.count() / 1000}, {"text", entry.text}};
+    if (scenario.isDated) encoded["time"] = k8s::formatTime(scenario.start + entry.at);
     if (entry.from && entry.to) encoded.insert({{"from", *entry.from}, {"to", *entry.to}});
     timeline.push_back(std::move(encoded));
   }
@@ -32,21 +36,22 @@ boost::json::object encodeOutcome(const sim::Outcome& outcome) {
           {"timeline", std::move(timeline)}};
 }
 
-void printOutcomes(const std::string& title, const std::vector<sim::Outcome>& outcomes,
-                   const std::string& format) {
+void printOutcomes(const std::string& title, const sim::Scenario& scenario,
+                   const std::vector<sim::Outcome>& outcomes, const std::string& format) {
   if (format != "text") {
     boost::json::array policies;
-    for (const sim::Outcome& outcome : outcomes) policies.push_back(encodeOutcome(outcome));
+    for (const sim::Outcome& outcome : outcomes) policies.push_back(encodeOutcome(outcome, scenario));
     printData({{"title", title}, {"policies", std::move(policies)}}, format);
     return;
   }
   printLines({title, ""});
   for (const sim::Outcome& outcome : outcomes) {
     printLines({outcome.label});
-    printLines(alignColumns(timelineRows(outcome, kMostTextRows), "  "));
+    printLines(alignColumns(timelineRows(outcome, axisOf(scenario), kMostTextRows), "  "));
     printLines({""});
   }
   printLines(alignColumns(summaryRows(outcomes), ""));
+  printLines({"", compareOutcomes(outcomes), describeMeasure(scenario)});
 }
 
 }  // namespace
@@ -55,7 +60,7 @@ void simulate(const SimulateFlags& flags) {
   const std::filesystem::path path = flags.scenario;
   const sim::Scenario scenario = sim::readScenario(k8s::Manifest::load(path), path.parent_path());
   const std::string title = scenario.title.empty() ? path.filename().string() : scenario.title;
-  if (!flags.report.empty()) checkWritable(flags.report);
+  const ReportFile report(flags.report, scenario.files);
 
   for (const std::string& note : scenario.notes) printNote(note);
   ProgressLine progress;
@@ -67,8 +72,8 @@ void simulate(const SimulateFlags& flags) {
                             }}));
   }
   progress.clear();
-  printOutcomes(title, outcomes, flags.output);
-  if (!flags.report.empty()) writeFile(flags.report, renderReport(title, outcomes));
+  if (report) report.write(renderReport(title, scenario, outcomes));
+  printOutcomes(title, scenario, outcomes, flags.output);
 }
 
 }  // namespace rollscale::cli

@@ -1,4 +1,5 @@
 #include "cli/progress_line.h"
+#include "cli/report_file.h"
 #include "cli/session.h"
 #include "cli/survey/survey_view.h"
 
@@ -20,29 +21,31 @@ void printScenario(const std::vector<Subject>& subjects, const std::string& name
 
 void survey(const CommonFlags& common, const SurveyFlags& flags) {
   std::vector<Subject> subjects;
+  std::vector<std::string> inputs{common.kubeconfig};
   const Visitor find = [&](const Visit& visit) { subjects = findSubjects(visit, withoutKind(flags.name)); };
   if (flags.files.empty()) {
     visitCluster(common, find);
   } else {
-    visitFiles(k8s::loadManifests(flags.files), common,
-               std::chrono::floor<Duration>(std::chrono::system_clock::now()), find);
+    const std::vector<k8s::Manifest> files = k8s::loadManifests(flags.files);
+    std::ranges::transform(files, std::back_inserter(inputs), &k8s::Manifest::name);
+    visitFiles(files, common, std::chrono::floor<Duration>(std::chrono::system_clock::now()), find);
   }
   if (!flags.scenario.empty()) {
     printScenario(subjects, flags.scenario);
     return;
   }
-  if (!flags.report.empty()) checkWritable(flags.report);
+  const ReportFile report(flags.report, inputs);
   ProgressLine progress;
   const std::string task = fmt::format("playing {} workloads", subjects.size());
   const std::vector<Gain> gains =
       rankGains(std::move(subjects), [&](double fraction) { progress.show(task, fraction); });
   progress.clear();
+  if (report) report.write(renderSurvey(gains));
   if (flags.output == "text") {
     printLines(describeSurvey(gains));
   } else {
     printData(encodeSurvey(gains), flags.output);
   }
-  if (!flags.report.empty()) writeFile(flags.report, renderSurvey(gains));
 }
 
 }  // namespace rollscale::cli

@@ -30,7 +30,7 @@ endif()
 
 # Each group of cluster tests has a process and a control plane of its own. The longest start first.
 set(groups Keda.* Traces.* Federation.* Silence.* Survival.* *Releases.*:Standalone.* Autoscaling.*:Pools.* Prometheus/* VictoriaMetrics/*
-           BesideTheHpa.*:Outage.* Bounds.*:History.* Chart*:Monitoring.* *Distribution.*:Scope.* Argo*)
+           BesideTheHpa.*:Outage.* Dashboard* Bounds.*:History.* Chart*:Monitoring.* *Distribution.*:Scope.* Argo*)
 set(cost 100)
 foreach(filter IN LISTS groups)
   string(REGEX MATCH "[A-Za-z]+" name ${filter})

@@ -2,44 +2,11 @@
 
 namespace rollscale::cli {
 
-const std::string_view kDashboardScript = R"(
-const offline = document.getElementById("offline");
-async function refresh() {
-  const live = document.getElementById("live");
-  try {
-    const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
-    const links = [...live.querySelectorAll("a")];
-    const focused = links.includes(document.activeElement) && document.activeElement.href;
-    if (!getSelection().toString()) live.replaceWith(fresh.getElementById("live"));
-    if (focused) [...document.querySelectorAll("#live a")].find((link) => link.href === focused)?.focus({preventScroll: true});
-    offline.hidden = true;
-  } catch {
-    offline.hidden = false;
-  }
-  setTimeout(refresh, document.querySelector("[aria-busy]") ? 500 : 5000);
-}
-if (document.getElementById("live")) setTimeout(refresh, document.querySelector("[aria-busy]") ? 500 : 5000);
-
-const behavior = document.querySelector("select[name=behavior]");
-if (behavior) (behavior.onchange = () => (document.getElementById("custom").hidden = behavior.value !== "custom"))();
-
-document.querySelector("form[method=post]")?.addEventListener("submit", (event) => {
-  if (event.target.ariaBusy) return event.preventDefault();
-  if (event.submitter.value === "delete" && !confirm("Delete this Autoscaler? Its workload keeps its present size.")) {
-    return event.preventDefault();
-  }
-  event.target.ariaBusy = "true";
-  event.submitter.textContent = "Working…";
-});
-addEventListener("pageshow", (event) => event.persisted && location.reload());
-)";
-
 Page dashboardPage(std::string_view title, const Html& content, unsigned status) {
-  const Html body = html(
-      R"(<nav><a href="./">rollscale</a><a href="policy">New policy</a></nav>)"
-      R"(<p id="offline" class="notice" role="alert" hidden>The dashboard is not answering, so this page is out of date.</p>)"
-      R"(<main><h1>{}</h1>{}</main><script src="dashboard.js"></script>)",
-      title, content);
+  const Html body = html(R"(<nav><a href="./">rollscale</a><a href="policy">New policy</a></nav>)"
+                         R"(<p id="offline" class="notice" role="alert" hidden></p>)"
+                         R"(<main><h1>{}</h1>{}</main><script src="dashboard.js"></script>)",
+                         title, content);
   return {.status = status,
           .body = page(std::string(title) + " - rollscale", body),
           .contentType = "text/html; charset=utf-8",
@@ -55,6 +22,24 @@ Page redirectTo(const std::string& link) {
 
 Html notice(std::string_view text) {
   return html(R"(<p class="notice" role="alert">{}</p>)", text);
+}
+
+Html live(const Html& content) {
+  return html(R"(<div id="live">{}</div>)", content);
+}
+
+Reply withDeadline(k8s::Clock& clock, Reply reply, Duration patience, std::function<Page()> instead) {
+  struct Pending {
+    Reply reply;
+    k8s::Handle timer;
+  };
+  const auto pending = std::make_shared<Pending>(Pending{.reply = std::move(reply)});
+  Reply once = [pending](const Page& page) {
+    const Pending answered = std::exchange(*pending, {});
+    if (answered.reply) answered.reply(page);
+  };
+  pending->timer = clock.after(patience, [once, instead = std::move(instead)] { once(instead()); });
+  return once;
 }
 
 Html preformatted(const Lines& lines) {
@@ -75,8 +60,8 @@ std::string workloadLink(const WorkloadName& workload) {
                                      {"cluster", workload.cluster}});
 }
 
-std::string policyLink(const k8s::Key& autoscaler) {
-  return k8s::withQuery("policy", {{"namespace", autoscaler.ns}, {"name", autoscaler.name}});
+std::string linkTo(std::string page, const k8s::Key& autoscaler) {
+  return k8s::withQuery(std::move(page), {{"namespace", autoscaler.ns}, {"name", autoscaler.name}});
 }
 
 }  // namespace rollscale::cli

@@ -1,125 +1,110 @@
 #include "cli/dashboard/overview_page.h"
 
-#include "reconciler/autoscaler/bounds_reasons.h"
-#include "reconciler/rollout/rollout_view.h"
+#include <ranges>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/ranges.h>
+
+#include "cli/dashboard/workloads.h"
+#include "reconciler/names.h"
 #include "strategies/rollout/facts.h"
-#include "strategies/rollout/reasons.h"
 
 namespace rollscale::cli {
 namespace {
 
 constexpr std::size_t kMostOverviewRows = 200;
+constexpr Duration kProbePatience = std::chrono::seconds(3);
 
-enum class Attention : std::uint8_t { Trouble, Moving, Calm };
-
-struct OverviewRow {
-  Attention attention = Attention::Calm;
-  k8s::Key key;
-  std::string_view kind;
-  std::string link;
-  std::string count;
-  std::string state;
-};
-
-OverviewRow rolloutRow(Cluster& cluster, const std::shared_ptr<const RolloutRecord>& record) {
-  const RolloutView view = viewRollout(cluster, record, replicaSetsOf(cluster, *record));
-  const rollout::Snapshot& snapshot = view.snapshot;
-  Count available = 0;
-  for (const rollout::ReplicaSet& set : snapshot.replicaSets) available += set.available;
-  const bool held = record->hold.isOn(snapshot.now);
-  OverviewRow row{
-      .attention = isPromoted(snapshot.status) && !held ? Attention::Calm : Attention::Moving,
-      .key = record->meta.key(),
-      .kind = "Rollout",
-      .link = workloadLink(
-          {.ns = *record->meta.ns, .group = "argoproj.io", .kind = "Rollout", .name = record->meta.name}),
-      .count = fmt::format("{} available, {} wanted", available, replicasOf(snapshot)),
-      .state = describeStrategy(snapshot) + (held ? ", on hold" : "")};
-  if (available < replicasOf(snapshot) || isAborted(snapshot) || snapshot.status.phase == "Degraded" ||
-      !snapshot.spec.problem.empty())
-    row.attention = Attention::Trouble;
-  return row;
+std::string titleOf(const WorkloadName& name) {
+  return fmt::format("{}/{}{}", name.ns, name.name, name.cluster.empty() ? "" : " in " + name.cluster);
 }
 
-OverviewRow autoscalerRow(const AutoscalerRecord& record) {
-  const StoredStatus& status = record.status;
-  OverviewRow row{
-      .attention = status.conditions.empty() ? Attention::Trouble : Attention::Calm,
-      .key = record.meta.key(),
-      .kind = "Autoscaler",
-      .link = workloadLink(workloadOf(record, record.pools[0])),
-      .count = status.desiredReplicas ? fmt::format("{} desired", *status.desiredReplicas) : "",
-      .state = status.conditions.empty() ? "No operator has acted on it" : "Following its metrics"};
-  if (status.holds("Asleep")) row.state = "Asleep";
-  if (status.bounds && !status.bounds->setBy->empty()) {
-    row.attention = Attention::Moving;
-    row.state = "Its bounds are " + describe(*status.bounds);
+std::string describePods(const KnownWorkload& workload) {
+  if (workload.rollout) {
+    Count available = 0;
+    for (const rollout::ReplicaSet& set : workload.rollout->snapshot.replicaSets) available += set.available;
+    return fmt::format("{} available, {} wanted", available, replicasOf(workload.rollout->snapshot));
   }
-  for (const StoredStatus::Condition& condition : status.conditions) {
-    const bool trouble =
-        isTrouble({.type = *condition.type, .holds = condition.holds, .reason = *condition.reason}) ||
-        *condition.reason == "TooManyReplicas";
-    const bool notable = *condition.type == "Observing" || *condition.type == "SimulatedLoad" ||
-                         *condition.reason == "ScalingDisabled";
-    if (row.attention == Attention::Trouble || (!trouble && !notable)) continue;
-    row.attention = trouble ? Attention::Trouble : Attention::Moving;
-    row.state = *condition.type + ": " + *condition.reason;
+  for (const AutoscalerPointer& scaler : workload.scalers) {
+    std::optional<Count> count = scaler->hasPools() ? std::nullopt : scaler->status.currentReplicas;
+    for (const pools::Pool& pool : scaler->pools) {
+      const auto stored = std::ranges::find(scaler->status.pools, pool.name, &StoredStatus::Pool::name);
+      if (stored != scaler->status.pools.end() && pool.cluster == workload.name.cluster &&
+          pool.targetName == workload.name.name)
+        count = stored->current;
+    }
+    if (count) return fmt::format("{} wanted", *count);
   }
+  return {};
+}
+
+Row rowOf(const KnownWorkload& workload, const std::vector<Remark>& remarks) {
+  std::vector<std::string_view> scalers;
+  scalers.reserve(workload.scalers.size());
+  for (const AutoscalerPointer& scaler : workload.scalers) scalers.push_back(shortKindOf(*scaler));
+  Row row = cellsOf({"", workload.name.kind, describePods(workload),
+                     fmt::format("{}", fmt::join(scalers, ", ")), "Nothing is amiss."});
+  row.front() = html(R"(<a href="{}">{}</a>)", workloadLink(workload.name), titleOf(workload.name));
+  if (!remarks.empty()) row.back() = renderRemarks(remarks);
   return row;
 }
 
 Html overviewTable(Cluster& cluster, const std::string& filter) {
-  std::vector<OverviewRow> rows;
-  const auto wanted = [&](const k8s::Meta& meta) {
-    return meta.key().text().find(filter) != std::string::npos;
-  };
-  for (const auto& record : cluster.rollouts.store.all()) {
-    if (wanted(record->meta)) rows.push_back(rolloutRow(cluster, record));
+  std::multimap<Attention, Row> ranked;
+  for (const WorkloadName& name : allWorkloads(cluster)) {
+    if (!boost::icontains(titleOf(name), filter) && !boost::iequals(name.kind, filter)) continue;
+    const KnownWorkload workload = lookUpWorkload(cluster, name);
+    const std::vector<Remark> remarks = remarksOn(workload, cluster.clock.now());
+    ranked.emplace(remarks.empty() ? Attention::Calm : remarks[0].attention, rowOf(workload, remarks));
   }
-  for (const auto& record : cluster.autoscalers.store.all()) {
-    if (wanted(record->meta)) rows.push_back(autoscalerRow(*record));
-  }
-  if (rows.empty())
+  if (ranked.empty()) {
     return filter.empty()
                ? html(
-                     R"(<p>There are no Rollouts or Autoscalers here yet. <a href="policy">Create a policy</a>.</p>)")
+                     R"(<p>There are no Rollouts or autoscaled workloads here yet. <a href="policy">Create a policy</a>.</p>)")
                : html("<p>Nothing matches.</p>");
-  std::ranges::sort(rows, {}, [](const OverviewRow& row) { return std::tie(row.attention, row.key); });
-  Html body;
-  for (const OverviewRow& row : std::span(rows).first(std::min(rows.size(), kMostOverviewRows))) {
-    body +=
-        html(R"(<tr><td><a href="{}">{}</a></td><td>{}</td><td>{}</td><td class="{}">{}{}</td></tr>)",
-             row.link, row.key.text(), row.kind, row.count, row.attention == Attention::Trouble ? "bad" : "",
-             row.attention == Attention::Trouble ? "Needs attention. " : "", row.state);
   }
-  Html content = table({"Name", "Kind", "Pods", "State"}, body);
-  if (rows.size() > kMostOverviewRows)
+  std::vector<Row> rows;
+  for (auto& [attention, row] : ranked | std::views::take(kMostOverviewRows)) rows.push_back(std::move(row));
+  Html content = table({"Name", "Kind", "Pods", "Scaled by", "State"}, rows);
+  if (ranked.size() > rows.size())
     content += html(R"(<p class="soft">{} more are not shown. Filter by name to find them.</p>)",
-                    rows.size() - kMostOverviewRows);
+                    ranked.size() - rows.size());
   return content;
 }
 
-}  // namespace
-
-Page overviewPage(Cluster& cluster, const std::string& filter) {
-  Html live;
-  bool loading = false;
-  bool failed = false;
-  for (const Readiness& readiness : {cluster.watchRollouts(), cluster.watchAutoscalers()}) {
-    if (!readiness.problem.empty()) live += notice(readiness.problem);
-    loading |= !readiness.synced && readiness.problem.empty();
-    failed |= !readiness.synced && cluster.rollouts.store.all().empty();
+Page overviewPage(Cluster& cluster, const std::string& filter, const k8s::Response& probe) {
+  Readiness caches;
+  for (const Readiness& each :
+       {cluster.watchRollouts(), cluster.watchAutoscalers(), cluster.watchOtherAutoscalers()}) {
+    caches.synced &= each.synced;
+    if (caches.problem.empty()) caches.problem = each.problem;
   }
-  if (loading) {
-    live += html(R"(<p aria-busy="true">Loading…</p>)");
-  } else if (!failed) {
-    live += overviewTable(cluster, filter);
+  const std::string problem = caches.problem.empty() && probe.isTransient()
+                                  ? "the API server is not answering, at " + probe.problem()
+                                  : caches.problem;
+  Html content =
+      html("<div>{}</div>", problem.empty() ? Html() : notice("This may be out of date: " + problem));
+  if (!caches.synced && caches.problem.empty()) {
+    content += html(R"(<p aria-busy="true">Loading…</p>)");
+  } else if (caches.synced || !allWorkloads(cluster).empty()) {
+    content += overviewTable(cluster, filter);
   }
   return dashboardPage(
       cluster.scope().empty() ? "All namespaces" : "Namespace " + cluster.scope(),
       html(
-          R"(<form class="row" action="./"><label>Filter by name<input type="search" name="q" value="{}"></label><button>Filter</button></form><div id="live">{}</div>)",
-          filter, live));
+          R"(<form class="row" action="./"><label>Filter by name<input type="search" name="q" value="{}"></label><button>Filter</button></form>{})",
+          filter, live(content)));
+}
+
+}  // namespace
+
+// A watch on a server that hangs looks like one on a quiet server, so the server is asked something.
+void serveOverview(Cluster& cluster, const std::string& filter, const Reply& reply) {
+  cluster.api.send(
+      {.path = k8s::withQuery(names::hpas().collection(cluster.scope()), {{"limit", "1"}}),
+       .metadataOnly = true,
+       .timeout = kProbePatience},
+      [&cluster, filter, reply](const k8s::Response& probe) { reply(overviewPage(cluster, filter, probe)); });
 }
 
 }  // namespace rollscale::cli

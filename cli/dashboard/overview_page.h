@@ -4,7 +4,7 @@
 
 namespace rollscale::cli {
 
-// Rollouts and Autoscalers whose names contain `filter`, with whatever needs attention first.
-Page overviewPage(Cluster& cluster, const std::string& filter);
+// The workloads whose name or kind has `filter` in it, in any case.
+void serveOverview(Cluster& cluster, const std::string& filter, const Reply& reply);
 
 }  // namespace rollscale::cli

@@ -1,11 +1,8 @@
 #include "cli/dashboard/policy_form.h"
 
 #include <algorithm>
-#include <charconv>
-#include <span>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <boost/json/value.hpp>
 
 #include "k8sclient/objects/field.h"
 
@@ -13,84 +10,23 @@ namespace rollscale::cli {
 namespace {
 
 using boost::json::value;
+using Place = PolicySection::Place;
 
-struct Input {
-  std::string key;
-  std::string label;
-  std::vector<std::string> path;  // below the object; "0" is a list's first item
-  bool whole = false;             // a whole number
-  std::vector<std::string> choices;
-};
+// One more than an Autoscaler may have, so that the limit is named.
+constexpr std::size_t kMostScheduleRows = 51;
+constexpr std::array kScheduleFields{"Name", "Start", "End", "Zone", "Min", "Max"};
 
-std::vector<Input> identityInputs() {
-  return {{.key = "namespace", .label = "Namespace", .path = {"metadata", "namespace"}},
-          {.key = "name", .label = "Name", .path = {"metadata", "name"}}};
-}
-
-std::vector<Input> workloadInputs() {
-  return {{.key = "kind",
-           .label = "Kind",
-           .path = {"spec", "scaleTargetRef", "kind"},
-           .choices = {"Rollout", "Deployment", "StatefulSet"}},
-          {.key = "target", .label = "Workload name", .path = {"spec", "scaleTargetRef", "name"}},
-          {.key = "min", .label = "Fewest pods", .path = {"spec", "minReplicas"}, .whole = true},
-          {.key = "max", .label = "Most pods", .path = {"spec", "maxReplicas"}, .whole = true},
-          {.key = "calculation",
-           .label = "Calculation",
-           .path = {"spec", "calculation"},
-           .choices = {"", "RolloutAware", "Kubernetes"}}};
-}
-
-std::vector<Input> toleranceInputs() {
-  return {{.key = "scaleUpTolerance",
-           .label = "Tolerance above (0.1 if empty)",
-           .path = {"spec", "behavior", "scaleUp", "tolerance"}},
-          {.key = "scaleDownTolerance",
-           .label = "Tolerance below (0.1 if empty)",
-           .path = {"spec", "behavior", "scaleDown", "tolerance"}}};
-}
-
-std::vector<Input> ruleInputs(const std::string& direction) {
-  const auto at = [&](std::vector<std::string> rest) {
-    rest.insert(rest.begin(), {"spec", "behavior", direction});
-    return rest;
-  };
-  return {
-      {.key = direction + "Window",
-       .label = "Window, seconds",
-       .path = at({"stabilizationWindowSeconds"}),
-       .whole = true},
-      {.key = direction + "Value", .label = "Step", .path = at({"policies", "0", "value"}), .whole = true},
-      {.key = direction + "Type",
-       .label = "Step unit",
-       .path = at({"policies", "0", "type"}),
-       .choices = {"", "Pods", "Percent"}},
-      {.key = direction + "Period",
-       .label = "Per, seconds",
-       .path = at({"policies", "0", "periodSeconds"}),
-       .whole = true},
-      {.key = direction + "Select",
-       .label = "Among steps",
-       .path = at({"selectPolicy"}),
-       .choices = {"", "Max", "Min", "Disabled"}}};
-}
-
-std::vector<Input> allInputs() {
-  std::vector<Input> all;
-  for (const auto& group : {identityInputs(), workloadInputs(), toleranceInputs(), ruleInputs("scaleUp"),
-                            ruleInputs("scaleDown")}) {
-    all.insert(all.end(), group.begin(), group.end());
-  }
-  return all;
-}
-
-std::string readAt(const value& root, const std::vector<std::string>& path) {
+// A text input holds no line breaks.
+std::string readAt(const value& root, const JsonPath& path) {
   std::string pointer;
   for (const std::string& step : path) pointer += "/" + step;
   boost::system::error_code absent;
   const value* found = root.find_pointer(pointer, absent);
-  if (!found) return {};
-  return found->is_double() ? fmt::format("{:.15g}", found->get_double()) : k8s::Field(*found).text();
+  if (!found || *found == false) return {};
+  std::string text =
+      found->is_double() ? fmt::format("{:.15g}", found->get_double()) : k8s::Field(*found).text();
+  std::ranges::replace_if(text, [](char each) { return each == '\n' || each == '\r'; }, ' ');
+  return boost::trim_copy(text);
 }
 
 // Null removes the field, and with it whatever that leaves empty.
@@ -110,130 +46,172 @@ void writeAt(value& node, std::span<const std::string> path, const value& fresh)
   }
 }
 
-value wholeNumber(const std::string& text, const std::string& label) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw k8s::InputError(label + ": \"" + text + "\" is not a whole number");
-  return number;
+// Text that is no number stays text, for the decoder to refuse.
+value typed(const Control& control, const std::string& text) {
+  if (text.empty()) return nullptr;
+  if (control.type == Control::Type::Flag) return true;
+  const std::optional<std::int64_t> whole =
+      control.type == Control::Type::Whole ? parseWhole(text) : std::nullopt;
+  return whole ? value(*whole) : value(text);
 }
 
-value utilizationMetric(const std::string& resource, const value& percent) {
-  return {{"type", "Resource"},
-          {"resource",
-           {{"name", resource}, {"target", {{"type", "Utilization"}, {"averageUtilization", percent}}}}}};
-}
-
-// With no metrics, metricsFrom or thresholds, an Autoscaler aims for 80% CPU.
-boost::json::array metricsOf(const value& autoscaler) {
-  const k8s::Field spec = k8s::Field(autoscaler)["spec"];
-  if (!spec["metrics"].items().empty()) return spec["metrics"].json().get_array();
-  const std::vector<k8s::Field> pools = spec["pools"].items();
-  return spec["metricsFrom"] || (!pools.empty() && pools[0]["thresholds"])
-             ? boost::json::array()
-             : boost::json::array(1, utilizationMetric("cpu", 80));
-}
-
-value* findUtilization(boost::json::array& metrics, const std::string& resource) {
-  return std::ranges::find_if(metrics, [&](const value& metric) {
-    return readAt(metric, {"resource", "name"}) == resource &&
-           !readAt(metric, {"resource", "target", "averageUtilization"}).empty();
+bool includes(const value& whole, const value& part) {
+  if (!part.is_object() || !whole.is_object()) return whole == part;
+  return std::ranges::all_of(part.get_object(), [&](const auto& member) {
+    const value* found = whole.get_object().if_contains(member.key());
+    return found && includes(*found, member.value());
   });
 }
 
-void applyMetrics(FormValues& wanted, FormValues& shown, value& autoscaler) {
-  if (wanted["cpu"] == shown["cpu"] && wanted["memory"] == shown["memory"]) return;
-  boost::json::array metrics = metricsOf(autoscaler);
-  for (const std::string resource : {"cpu", "memory"}) {
-    value* place = findUtilization(metrics, resource);
-    if (place != metrics.end()) place = metrics.erase(place);
-    if (!wanted[resource].empty())
-      metrics.insert(place, utilizationMetric(resource, wholeNumber(wanted[resource], resource)));
-  }
-  if (metrics.empty()) throw k8s::InputError("Give a target for CPU, for memory, or for both");
-  autoscaler.at("spec").as_object()["metrics"] = std::move(metrics);
+boost::json::array listIn(const value& autoscaler, std::string_view name) {
+  const k8s::Field list = k8s::Field(autoscaler)["spec"][name];
+  return list.items().empty() ? boost::json::array() : list.json().get_array();
 }
 
-Html renderInput(const Input& input, const std::string& current, bool readOnly = false) {
-  if (input.choices.empty()) {
-    return html(R"(<label>{}<input name="{}" value="{}"{}{}></label>)", input.label, input.key, current,
-                Html{input.whole ? R"( type="number" min="0")" : ""}, Html{readOnly ? " readonly" : ""});
+bool needsMetrics(const value& autoscaler) {
+  const k8s::Field spec = k8s::Field(autoscaler)["spec"];
+  const std::vector<k8s::Field> pools = spec["pools"].items();
+  return !spec["metricsFrom"] && (pools.empty() || !pools[0]["thresholds"]);
+}
+
+// With no metrics, metricsFrom or thresholds, an Autoscaler aims for 80% CPU.
+value withMetricsSpelledOut(value autoscaler) {
+  if (!listIn(autoscaler, "metrics").empty() || !needsMetrics(autoscaler)) return autoscaler;
+  const value cpu{
+      {"type", "Resource"},
+      {"resource", {{"name", "cpu"}, {"target", {{"type", "Utilization"}, {"averageUtilization", 80}}}}}};
+  writeAt(autoscaler, JsonPath{"spec", "metrics"}, boost::json::array(1, cpu));
+  return autoscaler;
+}
+
+bool isEmpty(const PolicySection& section, const FormValues& values) {
+  return std::ranges::all_of(
+      section.fields, [&](const PolicyField& field) { return valueOf(values, field.control.key).empty(); });
+}
+
+bool differs(const PolicySection& section, const FormValues& wanted, const FormValues& shown) {
+  return std::ranges::any_of(section.fields, [&](const PolicyField& field) {
+    return valueOf(wanted, field.control.key) != valueOf(shown, field.control.key);
+  });
+}
+
+void writeChanges(const PolicySection& section, const FormValues& wanted, const FormValues& shown,
+                  value& root) {
+  for (const PolicyField& field : section.fields) {
+    const std::string text = valueOf(wanted, field.control.key);
+    if (text != valueOf(shown, field.control.key)) writeAt(root, field.path, typed(field.control, text));
   }
-  std::vector<std::string> choices = input.choices;
-  if (std::ranges::find(choices, current) == choices.end() && !current.empty()) choices.push_back(current);
-  Html options;
-  for (const std::string& choice : choices) {
-    options += html(R"(<option value="{}"{}>{}</option>)", choice, Html{choice == current ? " selected" : ""},
-                    choice.empty() ? "(default)" : choice);
+}
+
+void applyMetric(const PolicySection& section, const FormValues& wanted, const FormValues& shown,
+                 boost::json::array& metrics) {
+  value* metric =
+      std::ranges::find_if(metrics, [&](const value& each) { return includes(each, section.metric); });
+  if (metric == metrics.end()) metric = &metrics.emplace_back(section.metric);
+  writeChanges(section, wanted, shown, *metric);
+  if (metric->as_object().contains("prometheus")) {
+    writeAt(*metric, JsonPath{"prometheus", "target", "type"},
+            valueOf(wanted, "value").empty() ? "AverageValue" : "Value");
   }
-  return html(R"(<label>{}<select name="{}">{}</select></label>)", input.label, input.key, options);
+  if (isEmpty(section, wanted)) metrics.erase(metric);
+}
+
+bool hasSchedule(const FormValues& values, std::size_t row) {
+  return std::ranges::any_of(
+      kScheduleFields, [&](const char* field) { return !valueOf(values, scheduleKey(row, field)).empty(); });
 }
 
 }  // namespace
 
-FormValues formOf(const value& autoscaler) {
-  FormValues values;
-  for (const Input& input : allInputs()) values[input.key] = readAt(autoscaler, input.path);
-  boost::json::array metrics = metricsOf(autoscaler);
-  for (const std::string resource : {"cpu", "memory"}) {
-    const value* metric = findUtilization(metrics, resource);
-    values[resource] =
-        metric == metrics.end() ? "" : readAt(*metric, {"resource", "target", "averageUtilization"});
+std::vector<PolicySection> sectionsFor(const FormValues& values) {
+  std::size_t rows = kMostScheduleRows;
+  while (rows > 0 && !hasSchedule(values, rows - 1)) --rows;
+  return policySections(rows);
+}
+
+FormValues withoutEmptySchedules(FormValues values) {
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < kMostScheduleRows; ++row) {
+    if (!hasSchedule(values, row)) continue;
+    for (const char* field : kScheduleFields)
+      values[scheduleKey(kept, field)].swap(values[scheduleKey(row, field)]);
+    ++kept;
   }
-  bool custom = false;
-  for (const char* direction : {"scaleUp", "scaleDown"}) {
-    for (const Input& input : ruleInputs(direction)) custom |= !values[input.key].empty();
-  }
-  values["behavior"] = custom ? "custom" : "default";
   return values;
 }
 
-void applyForm(const FormValues& values, value& autoscaler) {
-  FormValues shown = formOf(autoscaler);
-  FormValues wanted = values;
-  for (auto& [key, text] : wanted) boost::trim(text);
-  for (const Input& input : allInputs()) {
-    const std::string& text = wanted[input.key];
-    if (text == shown[input.key]) continue;
-    value fresh;
-    if (!text.empty()) fresh = input.whole ? wholeNumber(text, input.label) : value(text);
-    writeAt(autoscaler, input.path, fresh);
-  }
-  if (wanted["kind"] != shown["kind"]) {
-    writeAt(autoscaler, std::vector<std::string>{"spec", "scaleTargetRef", "apiVersion"},
-            wanted["kind"] == "Rollout" ? "argoproj.io/v1alpha1" : "apps/v1");
-  }
-  for (const char* direction : {"scaleUp", "scaleDown"}) {
-    for (const char* field : {"stabilizationWindowSeconds", "policies", "selectPolicy"}) {
-      if (wanted["behavior"] != "custom" && k8s::Field(autoscaler)["spec"]["behavior"][direction][field]) {
-        writeAt(autoscaler, std::vector<std::string>{"spec", "behavior", direction, field}, nullptr);
-      }
-    }
-  }
-  std::ignore = k8s::Field(autoscaler)["spec"].required();
-  applyMetrics(wanted, shown, autoscaler);
+std::optional<JsonPath> rootOf(const PolicySection& section, const value& autoscaler) {
+  if (section.place == Place::Object) return JsonPath();
+  if (section.place == Place::Schedule) return JsonPath{"spec", "schedules", std::to_string(section.row)};
+  const boost::json::array metrics = listIn(autoscaler, "metrics");
+  const value* found =
+      std::ranges::find_if(metrics, [&](const value& each) { return includes(each, section.metric); });
+  if (found == metrics.end()) return std::nullopt;
+  return JsonPath{"spec", "metrics", std::to_string(found - metrics.begin())};
 }
 
-Html renderFields(FormValues values, bool existing) {
-  const auto row = [&](const std::vector<Input>& inputs, bool readOnly = false) {
-    Html cells;
-    for (const Input& input : inputs) cells += renderInput(input, values[input.key], readOnly);
-    return html(R"(<div class="row">{}</div>)", cells);
+FormValues formOf(const value& autoscaler) {
+  const value whole = withMetricsSpelledOut(autoscaler);
+  FormValues values;
+  for (const PolicySection& section : policySections(listIn(whole, "schedules").size())) {
+    const std::optional<JsonPath> root = rootOf(section, whole);
+    for (const PolicyField& field : root ? section.fields : std::vector<PolicyField>()) {
+      JsonPath path = *root;
+      path.insert(path.end(), field.path.begin(), field.path.end());
+      values[field.control.key] = readAt(whole, path);
+    }
+  }
+  return values;
+}
+
+value applyForm(const FormValues& values, value autoscaler) {
+  const FormValues shown = formOf(autoscaler);
+  boost::json::array metrics = listIn(withMetricsSpelledOut(autoscaler), "metrics");
+  boost::json::array schedules;
+  const auto replace = [&](const char* list, const boost::json::array& items) {
+    writeAt(autoscaler, JsonPath{"spec", list}, items.empty() ? value() : value(items));
   };
-  const auto fieldset = [](std::string_view legend, const Html& content) {
-    return html("<fieldset><legend>{}</legend>{}</fieldset>", legend, content);
-  };
-  Html fields = fieldset("Policy", row(identityInputs(), existing));
-  fields += fieldset("Workload and pod range", row(workloadInputs()));
-  std::vector<Input> targets{{.key = "cpu", .label = "CPU, % of the request", .whole = true},
-                             {.key = "memory", .label = "Memory, % of the request", .whole = true}};
-  std::ranges::copy(toleranceInputs(), std::back_inserter(targets));
-  fields += fieldset("Targets", row(targets));
-  Html behavior = row({{.key = "behavior", .label = "Use", .choices = {"default", "custom"}}});
-  behavior += html(R"(<div id="custom">{}{}</div>)", fieldset("Scaling up", row(ruleInputs("scaleUp"))),
-                   fieldset("Scaling down", row(ruleInputs("scaleDown"))));
-  fields += fieldset("Behaviour", behavior);
-  return fields;
+  for (const PolicySection& section : sectionsFor(values)) {
+    if (section.place == Place::Object) {
+      writeChanges(section, values, shown, autoscaler);
+    } else if (section.place == Place::Schedule) {
+      if (!isEmpty(section, values)) writeChanges(section, values, {}, schedules.emplace_back(nullptr));
+    } else if (differs(section, values, shown)) {
+      applyMetric(section, values, shown, metrics);
+      replace("metrics", metrics);
+    }
+  }
+  replace("schedules", schedules);
+  if (const std::string kind = valueOf(values, "kind"); kind != valueOf(shown, "kind"))
+    writeAt(autoscaler, JsonPath{"spec", "scaleTargetRef", "apiVersion"},
+            kind == "Rollout" ? "argoproj.io/v1alpha1" : "apps/v1");
+  return autoscaler;
+}
+
+Html renderPolicyFields(const FormValues& values, const FormErrors& errors, bool existing) {
+  std::vector<PolicySection> sections = sectionsFor(values);
+  for (PolicyField& field : sections[0].fields)
+    field.control.type = existing ? Control::Type::ReadOnly : Control::Type::Text;
+  Html all;
+  Html fold;
+  std::vector<Control> controls;
+  bool isUsed = false;
+  for (std::size_t index = 0; index < sections.size(); ++index) {
+    const PolicySection& section = sections[index];
+    const PolicySection* next = index + 1 < sections.size() ? &sections[index + 1] : nullptr;
+    std::ranges::transform(section.fields, std::back_inserter(controls), &PolicyField::control);
+    isUsed |= !isEmpty(section, values);
+    if (next && next->legend == section.legend) continue;
+    fold += html("<fieldset><legend>{}</legend>{}</fieldset>", section.legend,
+                 renderControls(std::exchange(controls, {}), values, errors));
+    if (next && next->fold == section.fold) continue;
+    all += section.fold.empty() ? fold
+                                : html("<details{}><summary>{}</summary>{}</details>", isUsed ? " open" : "",
+                                       section.fold, fold);
+    fold = {};
+    isUsed = false;
+  }
+  return all;
 }
 
 }  // namespace rollscale::cli

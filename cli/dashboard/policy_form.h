@@ -1,22 +1,21 @@
 #pragma once
 
-#include <map>
-#include <string>
+#include "cli/dashboard/policy_fields.h"
 
-#include <boost/json/object.hpp>
-
-#include "cli/html/markup.h"
-
+// Between an Autoscaler and the values of the policy form.
 namespace rollscale::cli {
 
-using FormValues = std::map<std::string, std::string>;
-
-// What the form shows of an Autoscaler.
+// For these values' schedules, and one more.
+std::vector<PolicySection> sectionsFor(const FormValues& values);
+// Moves schedules up into the rows of those that were emptied.
+FormValues withoutEmptySchedules(FormValues values);
 FormValues formOf(const boost::json::value& autoscaler);
-// Changes only what differs from formOf(autoscaler), so that all the form does not show is kept.
-// Throws InputError.
-void applyForm(const FormValues& values, boost::json::value& autoscaler);
+// Changes only what differs from formOf(autoscaler), so that all the form does not show is kept. The result
+// may not be valid.
+boost::json::value applyForm(const FormValues& values, boost::json::value autoscaler);
+// Where a section's paths begin in this Autoscaler, if it has that part.
+std::optional<JsonPath> rootOf(const PolicySection& section, const boost::json::value& autoscaler);
 // The fields, without the form element or its buttons.
-Html renderFields(FormValues values, bool existing);
+Html renderPolicyFields(const FormValues& values, const FormErrors& errors, bool existing);
 
 }  // namespace rollscale::cli

@@ -1,9 +1,10 @@
 #include "cli/dashboard/policy_page.h"
 
 #include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
+#include <fmt/ranges.h>
 
 #include "cli/convert/conversion.h"
+#include "cli/dashboard/policy_errors.h"
 #include "cli/explain/autoscaler_explanation.h"
 #include "k8sclient/manifests/yaml_writer.h"
 #include "reconciler/names.h"
@@ -13,118 +14,210 @@ namespace {
 
 constexpr Duration kLoadingPoll{100};
 constexpr int kMostLoadingPolls = 30;
+// The operator writes status at any time, which fails a write that names the version before.
+constexpr int kMostWrites = 3;
 
 // Status changes the resourceVersion all the time, so an edit is told from a concurrent one by this.
 std::string editionOf(const k8s::Field& autoscaler) {
   return autoscaler["metadata"]["uid"].text() + "/" + autoscaler["metadata"]["generation"].text();
 }
 
-Page formPage(FormValues values, const Html& above, const Html& preview = {}, unsigned status = 200) {
-  const bool existing = !values["edition"].empty();
-  Html buttons = html(R"(<button name="action" value="preview">Preview</button>)");
-  if (!preview.text.empty()) buttons += html(R"(<button name="action" value="save">Save</button>)");
-  if (existing) buttons += html(R"(<button name="action" value="delete" formnovalidate>Delete</button>)");
+// The form carries what it first showed, to tell a person's changes from someone else's.
+void rebase(const k8s::Field& autoscaler, FormValues& values) {
+  values["edition"] = editionOf(autoscaler);
+  values["original"] = encodeForm(formOf(autoscaler.json()));
+}
+
+// Takes over the other changes that the person has not made one of their own against, and describes them all.
+Lines mergeConcurrentEdit(const k8s::Field& current, FormValues& values) {
+  FormValues original = parseForm(values["original"]);
+  FormValues theirs = formOf(current.json());
+  FormValues both = theirs;
+  std::erase_if(both, [](const auto& each) { return each.second.empty(); });
+  both.insert(original.begin(), original.end());
+  Lines changes;
+  for (const PolicySection& section : sectionsFor(both)) {
+    for (const PolicyField& field : section.fields) {
+      const std::string& key = field.control.key;
+      if (theirs[key] == original[key]) continue;
+      if (values[key] == original[key]) values[key] = theirs[key];
+      changes.push_back(fmt::format("{} under {} to \"{}\"{}", field.control.label, section.legend,
+                                    theirs[key],
+                                    values[key] == theirs[key] ? "" : ", which your value would replace"));
+    }
+  }
+  values = withoutEmptySchedules(std::move(values));
+  rebase(current, values);
+  return changes;
+}
+
+Page formPage(const FormValues& values, const FormErrors& errors, const Html& preview = {},
+              unsigned status = 200) {
+  const bool existing = !valueOf(values, "edition").empty();
+  const k8s::Key key{.ns = valueOf(values, "namespace"), .name = valueOf(values, "name")};
+  Html hidden;
+  for (const char* name : {"edition", "original"})
+    hidden += html(R"(<input type="hidden" name="{}" value="{}">)", name, valueOf(values, name));
+  Html actions = html(R"(<button name="action" value="preview">Preview</button>)");
+  if (existing) {
+    actions += html(
+        R"(<button name="action" value="delete" data-confirm="Delete this Autoscaler? Its workload keeps its present size.">Delete</button><a href="{}">Pin or unpin</a>)",
+        linkTo("pin", key));
+  } else if (errors.contains("name") && status == 409) {
+    actions += html(R"(<a href="{}">Edit the one that exists</a>)", linkTo("policy", key));
+  }
   return dashboardPage(
-      existing ? "Edit policy " + values["name"] : "New policy",
+      existing ? "Edit policy " + key.name : "New policy",
       html(
-          R"({}<form method="post" action="policy#preview"><input type="hidden" name="edition" value="{}">{}{}<div class="row">{}</div></form>)",
-          above, values["edition"], renderFields(values, existing), preview, buttons),
+          R"({}{}<form method="post" action="policy">{}{}<p class="row">{}<a href="./">Cancel</a></p>{}</form>)",
+          summarizeErrors(errors),
+          existing
+              ? html(
+                    R"(<p class="soft">Whatever this form does not show, such as further metrics, steps and pools, is kept.</p>)")
+              : Html(),
+          hidden, renderPolicyFields(values, errors, existing), actions, preview),
       status);
 }
 
 class Submission : public std::enable_shared_from_this<Submission> {
  public:
-  Submission(Fleet& fleet, FormValues values, Reply reply)
+  Submission(Fleet& fleet, FormValues values)
       : fleet_(fleet),
         cluster_(fleet.home().cluster),
-        values_(std::move(values)),
-        reply_(std::move(reply)),
+        values_(withoutEmptySchedules(std::move(values))),
         key_{.ns = values_["namespace"], .name = values_["name"]} {}
 
-  void start() {
-    if (key_.ns.empty() || key_.name.empty()) {
-      refuse("Give the policy a namespace and a name.", 400);
-    } else if (!cluster_.scope().empty() && key_.ns != cluster_.scope()) {
-      refuse("This dashboard was started for namespace " + cluster_.scope() + " only.", 400);
-    } else if (values_["edition"].empty()) {
-      act(autoscalerWith({}, {}));
-    } else {
-      cluster_.api.send(
-          {.path = names::autoscalers().object(key_)},
-          [self = shared_from_this()](const k8s::Response& response) { self->onCurrent(response); });
-    }
+  void start(const Reply& reply) {
+    reply_ = withDeadline(cluster_.clock, reply, kPagePatience,
+                          [self = shared_from_this()] { return self->overdue(); });
+    read();
   }
 
  private:
-  void refuse(const std::string& why, unsigned status) {
-    reply_(formPage(values_, html(R"(<div id="preview">{}</div>)", notice(why)), {}, status));
+  [[nodiscard]] bool isExisting() const { return !valueOf(values_, "edition").empty(); }
+
+  void refuse(const FormErrors& errors, unsigned status) { reply_(formPage(values_, errors, {}, status)); }
+
+  Page overdue() {
+    const bool wasPreviewing = !yaml_.empty() && writes_ == 0;
+    isOverdue_ = true;
+    if (wasPreviewing) return previewPage(notice("Its metrics did not come in time, so that is not known."));
+    return formPage(
+        values_,
+        {{"", writes_ == 0
+                  ? "The cluster did not answer in time, and nothing was changed."
+                  : "The cluster did not answer in time, so it is not known whether it was changed."}},
+        {}, 504);
   }
 
-  void onCurrent(const k8s::Response& response) {
-    try {
-      if (!response.ok()) throw k8s::InputError(response.problem());
-      const k8s::ParsedJson current(response.body);
-      if (editionOf(current.root()) == values_["edition"]) {
-        act(boost::json::value(current.root().json(), {}));
-      } else {
-        refuse(
-            "Someone else has changed this policy since you opened it, so nothing was saved. Open it again "
-            "to see their change.",
-            409);
-      }
-    } catch (const k8s::InputError& error) {
-      refuse(error.what(), 502);
+  void read() {
+    if (!isExisting()) {
+      act(autoscalerWith({}, {}));
+      return;
     }
+    cluster_.api.send(
+        {.path = names::autoscalers().object(key_)},
+        [self = shared_from_this()](const k8s::Response& response) { self->onCurrent(response); });
   }
 
-  void act(boost::json::value autoscaler) {
-    const bool existing = !values_["edition"].empty();
-    if (values_["action"] == "delete" && existing) {
+  void onCurrent(const k8s::Response& response) try {
+    if (isOverdue_) return;
+    if (response.notFound()) {
+      onDeletedMeanwhile();
+      return;
+    }
+    if (!response.ok()) throw k8s::InputError(response.problem());
+    const k8s::ParsedJson current(response.body);
+    if (editionOf(current.root()) != values_["edition"]) {
+      const Lines changes = mergeConcurrentEdit(current.root(), values_);
+      holdBack(
+          fmt::format("Someone else has changed this policy since you opened it: {}. The form now has their "
+                      "changes and yours.",
+                      changes.empty() ? "in settings that this form does not show"
+                                      : fmt::format("{}", fmt::join(changes, "; "))));
+    }
+    act(boost::json::value(current.root().json(), {}));
+  } catch (const k8s::InputError& error) {
+    refuse({{"", fmt::format("The policy cannot be read, so nothing was changed. {}", error.what())}}, 502);
+  }
+
+  void onDeletedMeanwhile() {
+    if (values_["action"] == "delete") {
+      reply_(redirectTo("./"));
+      return;
+    }
+    values_["edition"] = values_["original"] = "";
+    holdBack(
+        "Someone else has deleted this policy since you opened it. Saving creates it again, with only what "
+        "this form shows.");
+    read();
+  }
+
+  // The person sees a new preview before anything is written.
+  void holdBack(const std::string& why) {
+    warning_ = why + (values_["action"] == "preview" ? "" : " Nothing was changed yet.");
+    values_["action"] = "preview";
+  }
+
+  void act(const boost::json::value& current) {
+    if (values_["action"] == "delete" && isExisting()) {
       const boost::json::object options{
-          {"preconditions",
-           {{"resourceVersion", std::to_string(k8s::decodeVersion(k8s::Field(autoscaler)))}}}};
+          {"preconditions", {{"resourceVersion", std::to_string(k8s::decodeVersion(k8s::Field(current)))}}}};
       write({.method = k8s::Method::Delete,
              .path = names::autoscalers().object(key_),
              .body = boost::json::serialize(options)},
             "./");
       return;
     }
-    try {
-      applyForm(values_, autoscaler);
-      record_ = std::make_shared<const AutoscalerRecord>(decodeAutoscaler(k8s::Field(autoscaler)));
-      if (record_->fault) throw k8s::FieldError(*record_->fault);
-      yaml_ = k8s::formatYaml(
-          autoscalerWith(portableMetadata(k8s::Field(autoscaler)), autoscaler.at("spec").as_object()));
-    } catch (const k8s::InputError& error) {
-      refuse(error.what(), 400);
+    FormErrors errors = checkPolicyForm(values_, current);
+    if (!cluster_.scope().empty() && key_.ns != cluster_.scope())
+      errors["namespace"] = "This dashboard was started for namespace " + cluster_.scope() + " only.";
+    if (!errors.empty()) {
+      if (!warning_.empty()) errors.try_emplace("", warning_);
+      refuse(errors, 400);
       return;
     }
-    if (values_["action"] == "save") {
-      write({.method = existing ? k8s::Method::Put : k8s::Method::Post,
-             .path = existing ? names::autoscalers().object(key_) : names::autoscalers().collection(key_.ns),
-             .body = boost::json::serialize(autoscaler)},
-            workloadLink(workloadOf(*record_, record_->pools[0])) + "#");
-    } else {
+    wanted_ = applyForm(values_, current);
+    record_ = std::make_shared<const AutoscalerRecord>(decodeAutoscaler(k8s::Field(wanted_)));
+    yaml_ = k8s::formatYaml(
+        autoscalerWith(portableMetadata(k8s::Field(wanted_)), wanted_.at("spec").as_object()));
+    if (values_["action"] == "save" && values_.contains("previewed") && values_["previewed"] != fingerprint())
+      holdBack("This is no longer what was previewed.");
+    if (values_["action"] != "save") {
       preview();
+      return;
     }
+    write(
+        {.method = isExisting() ? k8s::Method::Put : k8s::Method::Post,
+         .path = isExisting() ? names::autoscalers().object(key_) : names::autoscalers().collection(key_.ns),
+         .body = boost::json::serialize(wanted_)},
+        workloadLink(workloadOf(*record_, record_->pools[0])));
   }
 
-  void write(k8s::Request request, const std::string& next) {
-    const bool deleting = request.method == k8s::Method::Delete;
-    cluster_.api.send(
-        std::move(request), [self = shared_from_this(), next, deleting](const k8s::Response& response) {
-          if (!response.ok()) {
-            self->refuse("Nothing was saved. " + response.problem(), response.conflict() ? 409 : 502);
-            return;
-          }
-          // The next page must not be older than what was just done.
-          if (deleting) {
-            self->cluster_.autoscalers.store.erase(self->key_.ns, self->key_.name);
-          } else {
-            self->cluster_.autoscalers.absorb(response);
-          }
-          self->reply_(redirectTo(next));
-        });
+  [[nodiscard]] std::string fingerprint() const { return std::to_string(std::hash<std::string>()(yaml_)); }
+
+  void write(k8s::Request request, std::string next) {
+    ++writes_;
+    cluster_.api.send(std::move(request),
+                      [self = shared_from_this(), next = std::move(next)](const k8s::Response& response) {
+                        self->onWritten(response, next);
+                      });
+  }
+
+  void onWritten(const k8s::Response& response, const std::string& next) {
+    if (response.conflict() && isExisting() && writes_ < kMostWrites) {
+      read();
+    } else if (!response.ok()) {
+      refuse(errorsInRefusal(response, values_, wanted_), response.conflict() ? 409 : 502);
+    } else {
+      // The next page must not be older than what was just done.
+      if (values_["action"] == "delete") {
+        cluster_.autoscalers.store.erase(key_.ns, key_.name);
+      } else {
+        cluster_.autoscalers.absorb(response);
+      }
+      reply_(redirectTo(next));
+    }
   }
 
   void preview() {
@@ -133,28 +226,37 @@ class Submission : public std::enable_shared_from_this<Submission> {
       timer_ = cluster_.clock.after(kLoadingPoll, [self = shared_from_this()] { self->preview(); });
       return;
     }
-    gather(fleet_, record_, {},
-           [self = shared_from_this()](const Evidence& evidence) { self->showPreview(evidence); });
+    gather(fleet_, record_, {}, [self = shared_from_this()](const Evidence& evidence) {
+      const Reasoning reasoning = previewStep(self->fleet_, self->record_, evidence);
+      self->reply_(self->previewPage(
+          preformatted(explainAutoscaler(reasoning, stockAnswer(self->fleet_, reasoning, evidence)))));
+    });
   }
 
-  void showPreview(const Evidence& evidence) {
-    const Reasoning reasoning = previewStep(fleet_, record_, evidence);
-    reply_(formPage(
+  // Save is a part of the preview, and goes with it when a field is changed.
+  [[nodiscard]] Page previewPage(const Html& decision) const {
+    return formPage(
         values_, {},
         html(
-            R"(<div id="preview" class="columns"><section><h2>What it would decide now</h2>{}</section><section><h2>YAML for Git</h2><pre>{}</pre></section></div>)",
-            preformatted(explainAutoscaler(reasoning, stockAnswer(fleet_, reasoning, evidence))), yaml_)));
+            R"(<div id="preview" tabindex="-1">{}<div class="columns"><section><h2>What it would decide now</h2>{}</section><section><h2>YAML for Git</h2><pre>{}</pre></section></div>)"
+            R"(<input type="hidden" name="previewed" value="{}"><button name="action" value="save">Save</button></div>)",
+            warning_.empty() ? Html() : notice(warning_), decision, yaml_, fingerprint()),
+        warning_.empty() ? 200 : 409);
   }
 
   Fleet& fleet_;
   Cluster& cluster_;
   FormValues values_;
-  Reply reply_;
   k8s::Key key_;
+  Reply reply_;
+  std::string warning_;
+  boost::json::value wanted_;
   AutoscalerPointer record_;
   std::string yaml_;
   k8s::Handle timer_;
   int polls_ = 0;
+  int writes_ = 0;
+  bool isOverdue_ = false;  // the person has been told that nothing was changed
 };
 
 }  // namespace
@@ -162,9 +264,9 @@ class Submission : public std::enable_shared_from_this<Submission> {
 void showPolicyForm(Fleet& fleet, FormValues query, const Reply& reply) {
   Cluster& cluster = fleet.home().cluster;
   if (query["name"].empty()) {
-    const std::string ns = query["namespace"].empty() ? cluster.scope() : query["namespace"];
-    reply(formPage({{"namespace", ns},
+    reply(formPage({{"namespace", query["namespace"].empty() ? cluster.scope() : query["namespace"]},
                     {"name", query["target"]},
+                    {"kind", query["kind"]},
                     {"target", query["target"]},
                     {"min", "1"},
                     {"max", "10"},
@@ -172,26 +274,23 @@ void showPolicyForm(Fleet& fleet, FormValues query, const Reply& reply) {
                    {}));
     return;
   }
-  cluster.api.send(
-      {.path = names::autoscalers().object({.ns = query["namespace"], .name = query["name"]})},
-      [reply](const k8s::Response& response) {
-        try {
-          if (!response.ok()) throw k8s::InputError(response.problem());
-          const k8s::ParsedJson autoscaler(response.body);
-          FormValues values = formOf(autoscaler.root().json());
-          values["edition"] = editionOf(autoscaler.root());
-          reply(formPage(
-              values,
-              html(
-                  R"(<p class="soft">Whatever this form does not show, such as other metrics, further steps and pools, is kept.</p>)")));
-        } catch (const k8s::InputError& error) {
-          reply(dashboardPage("Edit policy", notice(error.what()), 502));
-        }
-      });
+  cluster.api.send({.path = names::autoscalers().object({.ns = query["namespace"], .name = query["name"]}),
+                    .timeout = kPagePatience},
+                   [reply](const k8s::Response& response) {
+                     try {
+                       if (!response.ok()) throw k8s::InputError(response.problem());
+                       const k8s::ParsedJson autoscaler(response.body);
+                       FormValues values = formOf(autoscaler.root().json());
+                       rebase(autoscaler.root(), values);
+                       reply(formPage(values, {}));
+                     } catch (const k8s::InputError& error) {
+                       reply(dashboardPage("Edit policy", notice(error.what()), 502));
+                     }
+                   });
 }
 
 void submitPolicyForm(Fleet& fleet, FormValues values, const Reply& reply) {
-  std::make_shared<Submission>(fleet, std::move(values), reply)->start();
+  std::make_shared<Submission>(fleet, std::move(values))->start(reply);
 }
 
 }  // namespace rollscale::cli

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/dashboard/form.h"
 #include "cli/dashboard/layout.h"
-#include "cli/dashboard/policy_form.h"
 #include "reconciler/autoscaler/fleet.h"
 
 namespace rollscale::cli {

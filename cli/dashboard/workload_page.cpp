@@ -1,219 +1,206 @@
 #include "cli/dashboard/workload_page.h"
 
+#include "cli/dashboard/workload_tables.h"
 #include "cli/explain/autoscaler_explanation.h"
-#include "cli/explain/rollout_explanation.h"
-#include "cli/html/plots.h"
 #include "k8sclient/api/when_all.h"
-#include "k8sclient/objects/timestamp.h"
 #include "reconciler/executor.h"
-#include "strategies/autoscaling/revisions.h"
-#include "strategies/rollout/facts.h"
-#include "strategies/rollout/reasons.h"
+#include "reconciler/history/chronicle.h"
 
 namespace rollscale::cli {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr std::size_t kMostRecordings = 20;
-constexpr std::size_t kMostRecordedFrames = 720;
-constexpr std::size_t kMostEventRows = 15;
+constexpr std::size_t kMostSamples = 720;
+constexpr std::array<Duration, 4> kRanges{1h, 6h, 24h, 7 * 24h};
 
-Html replicaSetTable(const RolloutView& view, sim::Frame& frame) {
-  const std::vector<autoscaling::Revision> revisions = autoscaling::revisionsOf(view.snapshot);
-  Count available = 0;
-  for (const rollout::ReplicaSet& set : view.snapshot.replicaSets) available += set.available;
-  frame.replicas = replicasOf(view.snapshot);
-  Html rows;
-  const RolloutStep step = sidecarStep(view);
-  for (const rollout::Sizing& sizing : step.plan.sizings) {
-    const rollout::ReplicaSet& set = *sizing.set;
-    if (sizing.role == rollout::Role::Older && set.pods == 0 && set.size == 0) continue;
-    const auto revision = std::ranges::find(revisions, set.name, &autoscaling::Revision::name);
-    const double byPods = autoscaling::real(set.available) / autoscaling::real(std::max<Count>(available, 1));
-    const double share = revision == revisions.end() ? 0 : revision->trafficShare.value_or(byPods);
-    frame.groups.push_back({.name = set.name, .pods = set.pods});
-    rows += html("<tr><td>{}</td><td>{}</td><td>{} of {}</td><td>{}</td><td>{:.0f}%</td><td>{}. {}</td></tr>",
-                 set.name, nameOf(sizing.role), set.available, set.size, sizing.target, share * 100,
-                 describe(view.snapshot, sizing), describeCaveats(step, sizing));
-  }
-  return html("<p>{} replicas. {}.</p>{}", frame.replicas, describeStrategy(view.snapshot),
-              table({"ReplicaSet", "Role", "Available", "Target", "Traffic", "Why"}, rows));
+// A policy that is never applied. It makes the usual pipeline read any workload's pods and their CPU.
+AutoscalerPointer cpuGaugeFor(const KnownWorkload& workload) {
+  const WorkloadName& name = workload.name;
+  return std::make_shared<const AutoscalerRecord>(AutoscalerRecord{
+      .meta = {.ns = k8s::Symbol(name.ns)},
+      .target = workload.scalers.empty()
+                    ? autoscaling::ObjectReference{"argoproj.io/v1alpha1", name.kind, name.name}
+                    : workload.scalers[0]->target,
+      .policy = {.metrics = {{.name = "cpu", .type = autoscaling::TargetType::AverageValue, .target = 1}}},
+      .pools = {{.cluster = name.cluster, .targetName = name.name}},
+      .selectsByOwner = true});
 }
 
-Html metricTable(const Reasoning& reasoning) {
-  const autoscaling::Policy& policy = reasoning.autoscaler->policy;
-  const autoscaling::Tolerance band = toleranceOf(policy);
-  const std::vector<autoscaling::Proposal>& proposals = reasoning.allocation.decision.proposals;
-  if (proposals.empty() || reasoning.autoscaler->pools[0].thresholds) return {};
-  Html rows;
-  for (std::size_t index = 0; index < proposals.size(); ++index) {
-    const autoscaling::Metric& metric = policy.metrics[index];
-    const autoscaling::Proposal& proposal = proposals[index];
-    const bool measured = proposal.failure.empty();
-    rows += html(R"(<tr><td>{}</td><td class="{}">{}</td><td>{}</td><td>{}</td></tr>)",
-                 describeMetric(metric), measured && proposal.ratio <= band.high ? "good" : "bad",
-                 measured ? formatLevel(metric, proposal.level) : "unknown", describeBand(policy, metric),
-                 measured ? fmt::format("{} replicas", proposal.replicas) : proposal.failure);
+LiveSample sampleOf(const KnownWorkload& known, const Observation& gauged, Time now) {
+  LiveSample sample{.at = now};
+  const autoscaling::Workload none;
+  const autoscaling::Workload& workload = gauged.members.empty() ? none : gauged.members[0].workload;
+  sample.replicas = workload.replicas;
+  for (std::size_t index = 0; index < workload.pods.size(); ++index) {
+    const autoscaling::Pod& pod = workload.pods[index];
+    if (pod.state.hasEnded()) continue;
+    if (!known.rollout)
+      ++sample.pods[known.name.name + (pod.revision.empty() ? "" : "-") + std::string(pod.revision)];
+    const autoscaling::Reading& cpu = workload.readings.at(0);
+    if (pod.state.takesTraffic() && index < cpu.perPod.size() && cpu.perPod[index])
+      sample.cpuMillicores = sample.cpuMillicores.value_or(0) + autoscaling::real(cpu.perPod[index]->value);
   }
-  return table({"Metric", "Now", "Target band", "Asks for"}, rows);
+  // An autoscaler leaves out a preview's pods.
+  for (const rollout::ReplicaSet& set :
+       known.rollout ? known.rollout->snapshot.replicaSets : std::vector<rollout::ReplicaSet>()) {
+    if (set.pods > 0) sample.pods[set.name] = set.pods;
+  }
+  return sample;
 }
 
-// Each ReplicaSet is shown at its worst metric.
-void recordRatios(const Reasoning& reasoning, sim::Frame& frame) {
-  const autoscaling::Decision& decision = reasoning.allocation.decision;
-  if (frame.groups.empty())
-    frame = {.replicas = reasoning.currentReplicas(),
-             .groups = {{.name = reasoning.autoscaler->target.name, .pods = reasoning.currentReplicas()}}};
-  for (std::size_t index = 0; index < decision.proposals.size(); ++index) {
-    const autoscaling::Proposal& proposal = decision.proposals[index];
-    if (proposal.failure.empty() && proposal.revisions.empty())
-      frame.groups[0].ratio = std::max(frame.groups[0].ratio.value_or(0), proposal.ratio);
-    for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
-      const auto group = std::ranges::find(frame.groups, revision.name, &sim::GroupFrame::name);
-      const double ratio = autoscaling::real(revision.level) /
-                           autoscaling::real(reasoning.autoscaler->policy.metrics[index].target);
-      if (group != frame.groups.end() && revision.pods > 0)
-        group->ratio = std::max(group->ratio.value_or(0), ratio);
-    }
-  }
+Duration chooseRange(const std::string& asked, const StoredHistory& history, Time now) {
+  const auto* range = std::ranges::find(kRanges, asked, formatElapsed);
+  if (range == kRanges.end())
+    range =
+        std::ranges::find_if(kRanges, [&](Duration each) { return history.entries.back().at > now - each; });
+  return range == kRanges.end() ? kRanges.back() : *range;
 }
 
-Html eventTable(const std::vector<k8s::Response>& lists) {
-  std::multimap<Time, Html, std::greater<>> newestFirst;
-  try {
-    for (const k8s::Response& list : lists) {
-      if (!list.ok()) return notice("Events cannot be read: " + list.problem());
-      const k8s::ParsedJson parsed(list.body);
-      for (const k8s::Field& event : parsed["items"].items()) {
-        const Time at = event["lastTimestamp"].time().value_or(event["eventTime"].time().value_or(Time{}));
-        newestFirst.emplace_hint(newestFirst.lower_bound(at), at,
-                                 html(R"(<tr><td>{}</td><td class="{}">{}</td><td>{}</td></tr>)",
-                                      k8s::formatTime(at), event["type"].text() == "Warning" ? "bad" : "",
-                                      event["reason"].text(), event["message"].text()));
-      }
-    }
-  } catch (const k8s::InputError& error) {
-    return notice(error.what());
+Html historySection(const WorkloadName& name, const std::string& asked, const AutoscalerRecord& autoscaler,
+                    const k8s::Response& checkpoint, const LiveSamples& samples) try {
+  const StoredHistory history = readHistory(checkpoint, autoscaler.uid);
+  if (history.entries.empty()) return {};
+  const Time now = samples.back().at;
+  const Duration range = chooseRange(asked, history, now);
+  const Time from = std::clamp(history.entries.front().at, now - range, now - 5min);
+  Html links;
+  for (const Duration each : kRanges) {
+    links += html(R"(<a href="{}&amp;range={}"{}>{}</a>)", workloadLink(name), formatElapsed(each),
+                  Html{each == range ? R"( aria-current="true")" : ""}, formatElapsed(each));
   }
-  Html rows;
-  for (const auto& [at, row] : newestFirst | std::views::take(kMostEventRows)) rows += row;
-  return newestFirst.empty() ? html(R"(<p class="soft">There are no recent Events.</p>)")
-                             : table({"Time", "Reason", "What and why"}, rows);
+  const autoscaling::Tolerance band = toleranceOf(autoscaler.policy);
+  return html(
+      R"(<h2>History</h2><p class="row">The last {}</p>{}{}<p class="soft">{}All of it: rollscale history {} -n {}</p>)",
+      links,
+      render(historyCharts(history, samples, {.from = from, .to = now, .style = TimeAxis::Style::Local},
+                           autoscaler.pools[0].thresholds
+                               ? std::nullopt
+                               : std::optional(Chart::Band{std::max(band.low, 0.0), band.high}))),
+      historyTable(history), history.olderWereDropped ? "Its oldest entries were dropped. " : "",
+      autoscaler.meta.name, name.ns);
+} catch (const std::runtime_error& error) {
+  return notice(fmt::format("Its history cannot be read: {}", error.what()));
+}
+
+Html decisionSection(Fleet& fleet, const Reasoning& reasoning, const Evidence& evidence) {
+  const AutoscalerRecord& autoscaler = *reasoning.autoscaler;
+  const k8s::Key key = autoscaler.meta.key();
+  return html(
+      R"(<section><h2>{} {}</h2><p class="row"><span>{}</span>{}</p>{}<p class="soft">From the present samples, and its checkpoint if it has one:</p>{}</section>)",
+      autoscaler.kindName(), key.name,
+      autoscaler.status.desiredReplicas > 0
+          ? fmt::format("It last chose {} replicas.", *autoscaler.status.desiredReplicas)
+          : "It has chosen no count.",
+      autoscaler.kind == AutoscalerRecord::Kind::Autoscaler
+          ? html(R"(<a href="{}">Edit</a><a href="{}">Pin or unpin</a>)", linkTo("policy", key),
+                 linkTo("pin", key))
+          : Html(),
+      metricTable(reasoning),
+      preformatted(explainAutoscaler(reasoning, stockAnswer(fleet, reasoning, evidence))));
 }
 
 }  // namespace
 
 struct WorkloadPages::Gathered {
-  std::vector<AutoscalerPointer> autoscalers;
+  std::vector<AutoscalerPointer> autoscalers;  // the last is the gauge
   std::vector<Evidence> evidence;
   std::vector<k8s::Response> events;
 };
 
-void WorkloadPages::serve(const WorkloadName& workload, const Reply& reply) {
+void WorkloadPages::serve(const WorkloadName& name, const std::string& range, const Reply& reply) {
   Cluster& cluster = fleet_.home().cluster;
-  const std::string title = fmt::format("{} {}/{}", workload.kind, workload.ns, workload.name);
+  const auto pageOf = [title = fmt::format("{} {}/{}", name.kind, name.ns, name.name)](const Html& content) {
+    return dashboardPage(title, live(content));
+  };
+  const KnownWorkload workload = lookUpWorkload(cluster, name);
   std::vector<AutoscalerPointer> autoscalers;
-  std::set<std::string> names{workload.name};
-  for (const auto& [index, store] : {std::pair(&cluster.autoscalersByTarget, &cluster.autoscalers.store),
-                                     std::pair(&cluster.hpasByTarget, &cluster.hpas.store)}) {
-    for (const AutoscalerRecord* autoscaler : index->at(workload)) {
-      autoscalers.push_back(store->find(autoscaler->meta.key()));
-      names.insert(autoscaler->meta.name);
-    }
-  }
+  std::ranges::copy_if(workload.scalers, std::back_inserter(autoscalers), [](const AutoscalerPointer& each) {
+    return each->kind != AutoscalerRecord::Kind::ScaledObject;
+  });
+  autoscalers.push_back(cpuGaugeFor(workload));
   const Readiness rollouts = cluster.watchRollouts();
   if (!rollouts.synced ||
       std::ranges::any_of(autoscalers, [&](const auto& each) { return isLoading(fleet_, each); })) {
-    reply(dashboardPage(title, html(R"(<div id="live">{}</div>)",
-                                    rollouts.problem.empty() ? html(R"(<p aria-busy="true">Loading…</p>)")
-                                                             : notice(rollouts.problem))));
+    reply(pageOf(rollouts.problem.empty() ? html(R"(<p aria-busy="true">Loading…</p>)")
+                                          : notice(rollouts.problem)));
     return;
   }
   k8s::WhenAll<Replies> all;
+  std::set<std::string> involved{name.name};
   for (const AutoscalerPointer& autoscaler : autoscalers) {
-    gather(fleet_, autoscaler, {},
+    const bool isGauge = autoscaler == autoscalers.back();
+    if (!isGauge) involved.insert(autoscaler->meta.name);
+    gather(fleet_, autoscaler, {.checkpoint = !isGauge},
            [slot = all.slot()](Evidence evidence) { slot({.evidence = std::move(evidence)}); });
   }
-  const std::string events = k8s::Resource{.apiVersion = "v1", .plural = "events"}.collection(workload.ns);
-  for (const std::string& name : names) {
+  const std::string events = k8s::Resource{.apiVersion = "v1", .plural = "events"}.collection(name.ns);
+  for (const std::string& each : involved) {
     cluster.api.send(
-        {.path = k8s::withQuery(events, {{"fieldSelector", "involvedObject.name=" + name}}),
-         .timeout = std::chrono::seconds(5)},
+        {.path = k8s::withQuery(events, {{"fieldSelector", "involvedObject.name=" + each}}), .timeout = 5s},
         [slot = all.slot()](k8s::Response response) { slot({.responses = {std::move(response)}}); });
   }
-  all.then([this, autoscalers, workload, title, reply](std::vector<Replies> parts) {
+  const Reply once = withDeadline(cluster.clock, reply, kPagePatience,
+                                  [this, name, range, pageOf] { return pageOf(render(name, range, {})); });
+  all.then([this, autoscalers, name, range, pageOf, once](std::vector<Replies> parts) {
     Gathered gathered{.autoscalers = autoscalers};
     for (Replies& part : parts) {
       if (part.responses.empty()) gathered.evidence.push_back(std::move(part.evidence));
       std::ranges::move(part.responses, std::back_inserter(gathered.events));
     }
-    reply(dashboardPage(title, html(R"(<div id="live">{}</div>)", render(workload, gathered))));
+    once(pageOf(render(name, range, gathered)));
   });
 }
 
-Html WorkloadPages::render(const WorkloadName& workload, const Gathered& gathered) {
+// Each part has an element of its own, so that one that comes or goes does not disturb the rest.
+Html WorkloadPages::render(const WorkloadName& name, const std::string& range, const Gathered& gathered) {
   Cluster& cluster = fleet_.home().cluster;
-  Html content;
-  if (const std::string problem = cluster.watchRollouts().problem; !problem.empty())
-    content += notice(problem);
-  sim::Frame frame;
-  if (const auto record = workload.kind == "Rollout" && workload.cluster.empty()
-                              ? cluster.rollouts.store.find(workload.ns, workload.name)
-                              : nullptr) {
-    content += replicaSetTable(viewRollout(cluster, record, replicaSetsOf(cluster, *record)), frame);
-  } else if (gathered.autoscalers.empty()) {
+  const Time now = cluster.clock.now();
+  const KnownWorkload workload = lookUpWorkload(cluster, name);
+  if (!workload.rollout && workload.scalers.empty())
     return notice("There is no such Rollout, and no autoscaler targets this.");
-  }
+  std::string problem = cluster.watchRollouts().problem;
+  if (gathered.evidence.empty())
+    problem = "The cluster or its metrics did not answer in time, so this may be out of date.";
+  Html content = html(R"(<div>{}</div><p class="lead">{}</p><div>{}</div>)",
+                      problem.empty() ? Html() : notice(problem), renderRemarks(remarksOn(workload, now)),
+                      workload.rollout ? replicaSetTable(*workload.rollout) : Html());
+  if (gathered.evidence.empty()) return content;
+
+  const AutoscalerRecord& gauge = *gathered.autoscalers.back();
+  LiveSample sample =
+      sampleOf(workload, observe(fleet_, gauge, findTargets(fleet_, gauge), gathered.evidence.back()), now);
   Html decisions;
-  for (std::size_t index = 0; index < gathered.autoscalers.size(); ++index) {
-    const AutoscalerRecord& autoscaler = *gathered.autoscalers[index];
+  for (std::size_t index = 0; index + 1 < gathered.autoscalers.size(); ++index) {
     const Reasoning reasoning = previewStep(fleet_, gathered.autoscalers[index], gathered.evidence[index]);
-    if (index == 0 && reasoning.problem.empty()) recordRatios(reasoning, frame);
-    const bool ours = autoscaler.kind == AutoscalerRecord::Kind::Autoscaler;
-    decisions += html(
-        R"(<section><h2>{} {}</h2><p>{} {}</p>{}<p class="soft">From the present samples, and its checkpoint if it has one:</p>{}</section>)",
-        autoscaler.kindName(), autoscaler.meta.name,
-        autoscaler.status.desiredReplicas > 0
-            ? fmt::format("It last chose {} replicas.", *autoscaler.status.desiredReplicas)
-            : "It has chosen no count.",
-        ours ? html(R"(<a href="{}">Edit</a>)", policyLink(autoscaler.meta.key())) : Html(),
-        metricTable(reasoning),
-        preformatted(explainAutoscaler(reasoning, stockAnswer(fleet_, reasoning, gathered.evidence[index]))));
+    if (index == 0 && reasoning.problem.empty()) sample.seen = sightingIn(reasoning);
+    decisions += decisionSection(fleet_, reasoning, gathered.evidence[index]);
   }
-  if (gathered.autoscalers.empty()) {
-    decisions = html(R"(<p>Nothing autoscales it. <a href="{}">Create a policy</a>.</p>)",
-                     k8s::withQuery("policy", {{"namespace", workload.ns}, {"target", workload.name}}));
+  if (workload.scalers.empty()) {
+    decisions =
+        html(R"(<p>Nothing autoscales it. <a href="{}">Create a policy</a>.</p>)",
+             k8s::withQuery("policy", {{"namespace", name.ns}, {"kind", name.kind}, {"target", name.name}}));
   }
-  content += plot(
-      workload, std::move(frame),
-      toleranceOf(gathered.autoscalers.empty() ? autoscaling::Policy() : gathered.autoscalers[0]->policy));
-  content += html(R"(<div class="columns">{}</div><h2>Recent decisions</h2>{})", decisions,
-                  eventTable(gathered.events));
-  return content;
+  const LiveSamples& samples = record(name, std::move(sample));
+  const std::optional<k8s::Response>& checkpoint = gathered.evidence[0].checkpoint;
+  return content += html(
+             R"(<div>{}</div><h2>While this page has been open</h2>{}<div class="columns">{}</div><h2>Recent Events</h2>{})",
+             checkpoint ? historySection(name, range, *gathered.autoscalers[0], *checkpoint, samples)
+                        : Html(),
+             cli::render(liveCharts(samples)), decisions, eventTable(gathered.events));
 }
 
-Html WorkloadPages::plot(const WorkloadName& workload, sim::Frame frame, const autoscaling::Tolerance& band) {
-  const Time now = fleet_.home().cluster.clock.now();
-  if (!recordings_.contains(workload) && recordings_.size() >= kMostRecordings) {
-    recordings_.erase(
-        std::ranges::min_element(recordings_, {}, [](const auto& entry) { return entry.second.viewed; }));
-  }
-  Recording& recording = recordings_[workload];
-  std::vector<sim::Frame>& frames = recording.outcome.frames;
-  // What happened while nobody looked is not known, so the plot starts again.
-  if (now - std::exchange(recording.viewed, now) > std::chrono::minutes(2))
-    recording = {.started = now - std::chrono::seconds(5), .viewed = now, .outcome = {.frames = {frame}}};
-  if (frames.size() >= kMostRecordedFrames) frames.erase(frames.begin());
-  const Duration shift = frames.front().at;
-  recording.started += shift;
-  for (sim::Frame& each : frames) each.at -= shift;
-  frame.at = now - recording.started;
-  frames.push_back(std::move(frame));
-  recording.outcome.toleranceLow = band.low;
-  recording.outcome.toleranceHigh = band.high;
-  Scales scales{.length = std::chrono::minutes(2)};
-  scales.cover(recording.outcome);
-  return html(R"(<div class="columns">{}{}</div>)", plotPods(recording.outcome, scales),
-              plotUtilization(recording.outcome, scales));
+const LiveSamples& WorkloadPages::record(const WorkloadName& name, LiveSample sample) {
+  if (!samples_.contains(name) && samples_.size() >= kMostRecordings)
+    samples_.erase(
+        std::ranges::min_element(samples_, {}, [](const auto& entry) { return entry.second.back().at; }));
+  LiveSamples& samples = samples_[name];
+  // What happened while nobody looked is not known.
+  if (!samples.empty() && sample.at - samples.back().at > 2min) samples.clear();
+  if (samples.size() >= kMostSamples) samples.pop_front();
+  samples.push_back(std::move(sample));
+  return samples;
 }
 
 }  // namespace rollscale::cli

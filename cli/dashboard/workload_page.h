@@ -1,32 +1,27 @@
 #pragma once
 
-#include <map>
-
 #include "cli/dashboard/layout.h"
-#include "reconciler/autoscaler/step.h"
-#include "simulator/scenario/run.h"
+#include "cli/dashboard/workload_charts.h"
+#include "cli/dashboard/workloads.h"
+#include "reconciler/autoscaler/fleet.h"
 
 namespace rollscale::cli {
 
-// One workload, live. Its plots show what has been seen since its page was opened.
+// One workload, live. It keeps what it has seen of the few that were last looked at.
 class WorkloadPages {
  public:
   explicit WorkloadPages(Fleet& fleet) : fleet_(fleet) {}
-  void serve(const WorkloadName& workload, const Reply& reply);
+  // `range` is how far back its history is drawn, such as 6h. By default that reaches the last change.
+  void serve(const WorkloadName& name, const std::string& range, const Reply& reply);
 
  private:
   struct Gathered;
-  struct Recording {
-    Time started;
-    Time viewed;
-    sim::Outcome outcome;
-  };
 
-  Html render(const WorkloadName& workload, const Gathered& gathered);
-  Html plot(const WorkloadName& workload, sim::Frame frame, const autoscaling::Tolerance& band);
+  Html render(const WorkloadName& name, const std::string& range, const Gathered& gathered);
+  const LiveSamples& record(const WorkloadName& name, LiveSample sample);
 
   Fleet& fleet_;
-  std::map<WorkloadName, Recording> recordings_;
+  std::map<WorkloadName, LiveSamples> samples_;
 };
 
 }  // namespace rollscale::cli

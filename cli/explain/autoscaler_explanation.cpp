@@ -110,7 +110,7 @@ void appendMetric(const Reasoning& reasoning, std::size_t index, bool won, Lines
   rows.reserve(proposal.revisions.size());
   for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
     rows.push_back(
-        {revision.name, fmt::format("{:.0f}% of traffic", revision.trafficShare * 100),
+        {revision.name, fmt::format("{:.0f}/100 of the traffic", revision.trafficShare * 100),
          fmt::format("{} pods at {}{}", revision.pods, formatLevel(metric, revision.level),
                      revision.counted ? "" : ", not counted: it is pinned in size or has no traffic"),
          revision.estimate ? fmt::format("estimated at {} when idle, and {} with all the traffic",

@@ -5,6 +5,7 @@
 #include "reconciler/names.h"
 #include "strategies/rollout/facts.h"
 #include "strategies/rollout/reasons.h"
+#include "strategies/rollout/waiting.h"
 
 namespace rollscale::cli {
 
@@ -20,11 +21,24 @@ std::string describeCaveats(const RolloutStep& step, const rollout::Sizing& sizi
          (waits.empty() ? "" : "A sidecar would not write it: " + waits + ".");
 }
 
+Lines describeRelease(const RolloutView& view) {
+  const rollout::Snapshot& snapshot = view.snapshot;
+  Lines sentences;
+  if (const WriteHold& hold = view.record->hold; hold.isOn(snapshot.now))
+    sentences.push_back("It is on hold: rollscale writes nothing while it has " + hold.describe() + ".");
+  if (const std::string weights = describeWeights(snapshot); !weights.empty())
+    sentences.push_back(weights + ".");
+  if (const std::string wait = describeWait(snapshot); !wait.empty())
+    sentences.push_back("It waits for " + wait + ".");
+  return sentences;
+}
+
 Lines explainRollout(const RolloutView& view) {
   const rollout::Snapshot& snapshot = view.snapshot;
   Lines lines{fmt::format("Rollout {}: {} replicas; {}", view.record->meta.key().text(), replicasOf(snapshot),
                           describeStrategy(snapshot))};
   if (!snapshot.spec.problem.empty()) lines.push_back("  " + snapshot.spec.problem);
+  for (const std::string& sentence : describeRelease(view)) lines.push_back("  " + sentence);
   std::vector<Lines> rows{{"REPLICASET", "ROLE", "NOW", "TARGET", "WHY"}};
   Count retired = 0;
   const RolloutStep step = sidecarStep(view);
@@ -59,6 +73,9 @@ boost::json::object encodeRolloutExplanation(const RolloutView& view) {
           {"name", view.record->meta.name},
           {"replicas", replicasOf(view.snapshot)},
           {"state", describeStrategy(view.snapshot)},
+          {"held", view.record->hold.isOn(view.snapshot.now)},
+          {"weights", describeWeights(view.snapshot)},
+          {"waitsFor", describeWait(view.snapshot)},
           {"replicaSets", std::move(sets)}};
 }
 

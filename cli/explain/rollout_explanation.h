@@ -7,6 +7,8 @@ namespace rollscale::cli {
 
 // The step of a sidecar that has this Rollout in its care.
 RolloutStep sidecarStep(const RolloutView& view);
+// Sentences on its hold, its weights and what its release waits for, as far as it has any.
+Lines describeRelease(const RolloutView& view);
 Lines explainRollout(const RolloutView& view);
 boost::json::object encodeRolloutExplanation(const RolloutView& view);
 // How a size is reached, when that is not by one write of a sidecar. Otherwise empty.

@@ -4,8 +4,9 @@
 #include <ranges>
 
 #include <boost/json/value.hpp>
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
+#include "cli/time_axis.h"
 #include "k8sclient/objects/enums.h"
 #include "k8sclient/objects/timestamp.h"
 
@@ -20,11 +21,13 @@ struct Comparison {
   double podHoursAbove = 0;  // of the estimate over the real count
 };
 
-Comparison compare(const std::vector<HistoryEntry>& entries, Stretch stretch) {
+Comparison compare(const StoredHistory& history, Stretch stretch) {
+  const std::vector<HistoryEntry>& entries = history.entries;
   Comparison sums;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     const HistoryEntry& entry = entries[index];
-    const Time end = index + 1 < entries.size() ? entries[index + 1].at : stretch.now;
+    const Time end = index + 1 < entries.size() ? entries[index + 1].at
+                                                : std::min(stretch.now, history.savedAt + kObserverHeartbeat);
     const Duration length = end - std::max(entry.at, stretch.since);
     if (!entry.estimate || length <= Duration::zero()) continue;
     const double hours = std::chrono::duration<double, std::ratio<3600>>(length).count();
@@ -45,10 +48,6 @@ bool lacksOlderEntries(const StoredHistory& history, Stretch stretch) {
   return history.olderWereDropped && (history.entries.empty() || history.entries[0].at >= stretch.since);
 }
 
-std::string formatLocally(Time time) {
-  return fmt::format("{:%F %T %Z}", fmt::localtime(std::chrono::system_clock::to_time_t(time)));
-}
-
 Lines rowOf(const HistoryEntry& entry, bool withEstimate) {
   const bool isEstimate = entry.kind == HistoryEntry::Kind::Estimated;
   const auto cell = [&](Count count, bool changed) {
@@ -67,14 +66,15 @@ double hundredths(double value) {
 }  // namespace
 
 Lines describeHistory(const StoredHistory& history, Stretch stretch) {
-  const Comparison sums = compare(history.entries, stretch);
+  const Comparison sums = compare(history, stretch);
   const bool observed = sums.observed > Duration::zero();
   std::vector<Lines> rows{observed ? Lines{"TIME", "REPLICAS", "ESTIMATE", "WHAT"}
                                    : Lines{"TIME", "REPLICAS", "WHAT"}};
   for (const HistoryEntry& entry : entriesIn(history, stretch)) rows.push_back(rowOf(entry, observed));
   Lines lines = rows.size() > 1 ? alignColumns(rows, "") : Lines{"Nothing happened in that time."};
   if (lacksOlderEntries(history, stretch))
-    lines.insert(lines.begin(), "Older entries were dropped to keep the history within its size.");
+    lines.insert(lines.begin(),
+                 "Older entries were dropped, as the history was full or its checkpoint was deleted.");
   if (history.damagedPages > 0)
     lines.push_back(fmt::format("Entries are missing, because {} of the history's pages cannot be read.",
                                 history.damagedPages));
@@ -103,13 +103,14 @@ boost::json::object encodeHistory(const StoredHistory& history, Stretch stretch)
     encoded["reason"] = entry.text;
     encoded["replicas"] = entry.replicas;
     if (entry.estimate) encoded["estimate"] = *entry.estimate;
+    if (entry.seen.readyPods) encoded["readyPods"] = *entry.seen.readyPods;
     (entry.from ? decisions : events).push_back(std::move(encoded));
   }
   boost::json::object all{{"olderEntriesDropped", lacksOlderEntries(history, stretch)},
                           {"damagedPages", history.damagedPages},
                           {"decisions", std::move(decisions)},
                           {"events", std::move(events)}};
-  if (const Comparison sums = compare(history.entries, stretch); sums.observed > Duration::zero()) {
+  if (const Comparison sums = compare(history, stretch); sums.observed > Duration::zero()) {
     all["observed"] = {{"seconds", sums.observed.count() / 1000},
                        {"actualPodHours", hundredths(sums.actualPodHours)},
                        {"estimatedPodHours", hundredths(sums.estimatedPodHours)},

@@ -39,8 +39,10 @@ Html html(fmt::format_string<decltype(asMarkup(std::declval<const Arguments&>())
   return {fmt::format(pattern, asMarkup(arguments)...)};
 }
 
-Html rowsOf(std::span<const std::vector<std::string>> rows);
-Html table(const std::vector<std::string_view>& headings, const Html& rows);
+using Row = std::vector<Html>;
+Row cellsOf(const std::vector<std::string>& texts);
+// On a narrow screen each row becomes a block, in which figures carry their heading.
+Html table(const std::vector<std::string>& headings, std::span<const Row> rows);
 // A whole page, which loads nothing else.
 std::string page(std::string_view title, const Html& body);
 

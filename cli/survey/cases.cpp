@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "cli/survey/release_plan.h"
+#include "cli/time_axis.h"
 #include "k8sclient/objects/enums.h"
 #include "reconciler/autoscaler/reasons.h"
 #include "reconciler/records/api_enums.h"
@@ -28,10 +29,6 @@ constexpr double kWidestSpread = 0.5;
 // Requests a second for each pod at the target. Only ratios matter.
 constexpr double kTrafficTarget = 100;
 constexpr double kLeastTraffic = 0.01;
-
-std::string formatSeconds(Duration duration) {
-  return fmt::format("{}s", std::chrono::ceil<std::chrono::seconds>(duration).count());
-}
 
 std::string formatCpu(double millicores) {
   return fmt::format("{:.0f}n", millicores * 1e6);
@@ -105,14 +102,14 @@ object costsOf(const Subject& subject, const Case& assumed, double requestsPerPo
   const double spread =
       std::round(100 * std::min(subject.spread.value_or(kUsualSpread), kWidestSpread) / std::numbers::sqrt2) /
       100;
-  object costs{{"startUp", formatSeconds(startUp)}, {"noise", spread}, {"skew", spread}};
+  object costs{{"startUp", formatElapsed(startUp)}, {"noise", spread}, {"skew", spread}};
   if (const std::optional<Usage>& cpu = subject.cpu) {
     const double idle = std::min(assumed.idleCpu, cpu->ratio / 2);
     costs["idleCpu"] = formatCpu(idle * amountAtTarget(*cpu));
     costs["cpuPerRequest"] = formatCpu((cpu->ratio - idle) * amountAtTarget(*cpu) / requestsPerPod);
     if (assumed.warmUpCpu > 0) {
       costs["warmUpCpu"] = formatCpu(assumed.warmUpCpu * amountAtTarget(*cpu));
-      costs["warmUp"] = formatSeconds(startUp + kWarmUpOnceReady);
+      costs["warmUp"] = formatElapsed(startUp + kWarmUpOnceReady);
     }
   }
   if (subject.memory)
@@ -127,7 +124,7 @@ std::string describeCase(const Case& assumed) {
       assumed.name, assumed.idleCpu * 100,
       assumed.warmUpCpu > 0
           ? fmt::format("a new pod burns {:g} times the target more, fading until {} after it is ready",
-                        assumed.warmUpCpu, formatSeconds(kWarmUpOnceReady))
+                        assumed.warmUpCpu, formatElapsed(kWarmUpOnceReady))
           : (assumed.loadFactor == 1
                  ? "the load is constant"
                  : fmt::format("the load rises {:g}-fold mid-release", assumed.loadFactor)),
@@ -143,7 +140,7 @@ boost::json::value scenarioFor(const Subject& subject, const Case& assumed) {
   const double load = perPod * real(subject.replicas);
   boost::json::array steps{object{{"at", "0s"}, {"requests", std::lround(load)}}};
   if (assumed.loadFactor != 1) {
-    steps.push_back(object{{"at", formatSeconds(kDeployAt + (release.length / 3))},
+    steps.push_back(object{{"at", formatElapsed(kDeployAt + (release.length / 3))},
                            {"requests", std::lround(load * assumed.loadFactor)}});
   }
   return {{"apiVersion", "rollscale.dev/v1alpha1"},
@@ -151,11 +148,11 @@ boost::json::value scenarioFor(const Subject& subject, const Case& assumed) {
           {"title", fmt::format("A release of {}, in the case \"{}\"", subject.key.text(), assumed.name)},
           {"compare", boost::json::array{"Kubernetes", "RolloutAware"}},
           {"seed", 1 + (&assumed - kCases.data())},
-          {"duration", formatSeconds(kDeployAt + release.length + kAftermath)},
-          {"measureFrom", formatSeconds(kDeployAt)},
+          {"duration", formatElapsed(kDeployAt + release.length + kAftermath)},
+          {"measureFrom", formatElapsed(kDeployAt)},
           {"load", std::move(steps)},
           {"pods", costsOf(subject, assumed, perPod)},
-          {"events", boost::json::array{object{{"at", formatSeconds(kDeployAt)}, {"do", "deploy"}}}},
+          {"events", boost::json::array{object{{"at", formatElapsed(kDeployAt)}, {"do", "deploy"}}}},
           {"manifests", manifestsOf(subject, std::move(release.strategy))}};
 }
 
@@ -167,7 +164,8 @@ Lines commonAssumptions() {
   std::ranges::transform(kCases, std::back_inserter(lines), describeCase);
   lines.insert(
       lines.end(),
-      {"The new revision costs what the old one does, memory does not move with load, and analyses pass at "
+      {"The new revision costs what the old one does, memory does not move with load, and analyses and "
+       "experiments pass at "
        "once.",
        "A revision is overloaded while it is above the tolerance band of the target.",
        "In the ranking, a minute of overload counts as much as a minute of all the workload's pods."});
@@ -182,9 +180,10 @@ Lines assumptionsFor(const Subject& subject) {
   }
   if (subject.traffic)
     clauses.push_back(describeMetric(subject.traffic->metric) + " follows traffic per pod");
-  if (!subject.startUp) clauses.push_back("pods start in " + formatSeconds(kUsualStartUp));
-  if (planRelease(subject, {}, {}).isShortened)
-    clauses.push_back(fmt::format("its pauses add up to only {} minutes", kLongestPauses / 1min));
+  if (!subject.startUp) clauses.push_back("pods start in " + formatElapsed(kUsualStartUp));
+  if (planRelease(subject, {}, std::ranges::max(kCases, {}, &Case::openPause).openPause).isShortened)
+    clauses.push_back(fmt::format("its pauses add up to at most {} minutes", kLongestPauses / 1min));
+  if (subject.hasMinReadySeconds) clauses.emplace_back("minReadySeconds makes no difference");
   return clauses;
 }
 

@@ -1,11 +1,13 @@
 #include "cli/survey/gain.h"
 
 #include <atomic>
+#include <future>
 #include <thread>
 
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "cli/time_axis.h"
 #include "simulator/scenario/scenario_format.h"
 #include "strategies/autoscaling/arithmetic.h"
 
@@ -55,8 +57,13 @@ double scoreOf(double podHours, double minutes, Count replicas) {
   return podHours + (minutes / 60 * real(replicas));
 }
 
-std::string_view whatMisleadsTheHpa(const Subject& subject, const Case& assumed) {
-  if (assumed.warmUpCpu > 0 && subject.cpu) return "it takes idle and warming pods for demand";
+std::string_view whatMisleadsTheHpa(const Gain& gain, const Case& assumed, Count peak) {
+  const Subject& subject = gain.subject;
+  const Count riseAtRest = gain.cases[0].stockPeak - subject.replicas;
+  if (assumed.warmUpCpu > 0 && subject.cpu && 2 * riseAtRest < peak - subject.replicas)
+    return "it takes idle and warming pods for demand";
+  if (subject.memory && (!subject.cpu || subject.memory->ratio > subject.cpu->ratio))
+    return "it takes the memory of a release's extra pods for demand";
   return k8s::Field(subject.strategy)["canary"]["trafficRouting"]
              ? "it counts the canary's pods on top of stable's"
              : "it counts both revisions' pods";
@@ -69,7 +76,7 @@ std::string explainVerdict(const Gain& gain) {
     const bool stays = std::ranges::all_of(gain.cases, [&](const Played& each) {
       return std::max(each.stockPeak, each.ourPeak) <= subject.minReplicas;
     });
-    return stays ? "it stays at minReplicas under both" : "both come to about the same";
+    return stays ? "it stays at minReplicas under both" : "over the three cases, both come to about the same";
   }
   const double sign = gain.verdict == Gain::Verdict::Gain ? 1 : -1;
   const auto telling = std::ranges::max_element(gain.cases, {}, [&](const Played& each) {
@@ -86,11 +93,11 @@ std::string explainVerdict(const Gain& gain) {
   const std::string counts = fmt::format("when {}, the HPA reaches {} and rollscale {}", assumed.name,
                                          telling->stockPeak, telling->ourPeak);
   return telling->stockPeak > telling->ourPeak && sign > 0
-             ? fmt::format("{}, as {}", counts, whatMisleadsTheHpa(subject, assumed))
+             ? fmt::format("{}, as {}", counts, whatMisleadsTheHpa(gain, assumed, telling->stockPeak))
              : counts;
 }
 
-void judge(Gain& gain) try {
+void judge(Gain& gain, std::atomic<std::size_t>& casesPlayed) try {
   const Subject& subject = gain.subject;
   if (!subject.obstacle.empty()) {
     gain.verdict = subject.cannotGain ? Gain::Verdict::NoGain : Gain::Verdict::Unknown;
@@ -99,6 +106,7 @@ void judge(Gain& gain) try {
   }
   for (const Case& assumed : kCases) {
     gain.stockPodHours += gain.cases.emplace_back(playCase(subject, assumed)).stock.podHours / kCases.size();
+    ++casesPlayed;
   }
   gain.podHours = savingOver(gain.cases, podHoursSaved);
   gain.overloadedMinutes = savingOver(gain.cases, minutesSaved);
@@ -120,17 +128,19 @@ std::vector<Gain> rankGains(std::vector<Subject> subjects, const std::function<v
   std::ranges::stable_sort(subjects, std::greater(), &Subject::replicas);
   for (Subject& subject : subjects) gains.push_back({.subject = std::move(subject)});
   std::atomic<std::size_t> next = 0;
-  const auto work = [&](const std::function<void(double)>& report) {
-    for (std::size_t index = next++; index < gains.size(); index = next++) {
-      if (report) report(static_cast<double>(index) / static_cast<double>(gains.size()));
-      judge(gains[index]);
-    }
+  std::atomic<std::size_t> casesPlayed = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < gains.size(); index = next++) judge(gains[index], casesPlayed);
   };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(), gains.size()))
-      helpers.emplace_back(work, nullptr);
-    work(onProgress);
+  std::vector<std::future<void>> workers(
+      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, gains.size()));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+  const double cases =
+      real(std::ranges::count_if(gains, [](const Gain& gain) { return gain.subject.obstacle.empty(); })) *
+      kCases.size();
+  for (const std::future<void>& worker : workers) {
+    while (worker.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
+      onProgress(static_cast<double>(casesPlayed) / std::max(cases, 1.0));
   }
   std::ranges::sort(gains, {}, [](const Gain& gain) {
     return std::tuple(gain.verdict == Gain::Verdict::Unknown, -gain.score, gain.subject.key);

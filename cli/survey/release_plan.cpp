@@ -22,20 +22,21 @@ Count wavesOf(const k8s::Field& settings, Count replicas) {
 void planCanary(const k8s::Field& canary, Count replicas, Duration startUp, Duration openPause,
                 ReleasePlan& plan) {
   const std::vector<k8s::Field> steps = canary["steps"].items();
-  Duration timed{};
-  for (const k8s::Field& step : steps)
-    timed +=
-        std::min<Duration>(step["pause"]["duration"].duration().value_or(Duration()), std::chrono::days(366));
-  plan.isShortened = timed > kLongestPauses;
-  const double part = plan.isShortened ? std::chrono::duration<double>(kLongestPauses) / timed : 1;
+  const auto lengthOf = [&](const k8s::Field& pause) {
+    return pause
+               ? std::min<Duration>(pause["duration"].duration().value_or(openPause), std::chrono::days(366))
+               : Duration();
+  };
+  Duration paused{};
+  for (const k8s::Field& step : steps) paused += lengthOf(step["pause"]);
+  plan.isShortened = paused > kLongestPauses;
+  const double part = plan.isShortened ? std::chrono::duration<double>(kLongestPauses) / paused : 1;
   plan.length = startUp * (canary["trafficRouting"] ? 1 : wavesOf(canary, replicas));
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const k8s::Field pause = steps[index]["pause"];
     if (steps[index]["setWeight"] || steps[index]["setCanaryScale"]) plan.length += startUp;
     if (!pause) continue;
-    const std::optional<Duration> own = pause["duration"].duration();
-    const Duration length =
-        own ? std::min(std::chrono::ceil<Duration>(*own * part), kLongestPauses) : openPause;
+    const Duration length = std::chrono::ceil<Duration>(lengthOf(pause) * part);
     plan.strategy.at("canary").at("steps").at(index).at("pause").as_object()["duration"] =
         wholeSeconds(length);
     plan.length += length;
@@ -65,6 +66,9 @@ ReleasePlan planRelease(const Subject& subject, Duration startUp, Duration openP
   } else {
     planCanary(strategy["canary"], subject.replicas, startUp, openPause, plan);
   }
+  const k8s::Field settings = strategy[strategy["blueGreen"] ? "blueGreen" : "canary"];
+  plan.length += std::min<Duration>(
+      std::chrono::seconds(settings["scaleDownDelaySeconds"].integer().value_or(0)), kLongestPauses);
   plan.length = std::max<Duration>(plan.length, std::chrono::minutes(1));
   return plan;
 }

@@ -10,7 +10,7 @@ inline constexpr Duration kLongestPauses = std::chrono::hours(1);
 struct ReleasePlan {
   boost::json::value strategy;
   Duration length{};         // about how long it takes
-  bool isShortened = false;  // its own pauses are longer than kLongestPauses together
+  bool isShortened = false;  // its pauses are longer than kLongestPauses together
 };
 
 // Throws InputError.

@@ -46,7 +46,7 @@ bool isDeployment(const AutoscalerRecord& scaler) {
 
 // The caches hold neither a strategy nor a behavior as it was written, and a scenario needs both.
 void readSpecs(const Visit& visit, const std::vector<Scaler>& scalers, std::vector<Subject>& subjects,
-               std::vector<boost::json::value>& policies, std::vector<autoscaling::Requests>& requests) {
+               std::vector<Written>& written) {
   std::size_t awaited = 0;
   const auto get = [&](const k8s::Resource& resource, const k8s::Key& key, Subject& subject,
                        std::function<void(const k8s::Field&)> use) {
@@ -56,7 +56,7 @@ void readSpecs(const Visit& visit, const std::vector<Scaler>& scalers, std::vect
                                --awaited;
                                try {
                                  if (!reply.ok()) throw k8s::InputError(reply.problem());
-                                 use(k8s::ParsedJson(reply.body)["spec"]);
+                                 use(k8s::ParsedJson(reply.body).root());
                                } catch (const k8s::InputError& error) {
                                  subject.obstacle = error.what();
                                }
@@ -67,17 +67,22 @@ void readSpecs(const Visit& visit, const std::vector<Scaler>& scalers, std::vect
     Subject& subject = subjects[index];
     if (!subject.obstacle.empty()) continue;
     get(scaler.kind == Kind::ScaledObject ? names::scaledObjects() : names::hpas(), scaler.meta.key(),
-        subject, [&, index](const k8s::Field& spec) {
-          policies[index] = scaler.kind == Kind::ScaledObject ? hpaSpecOfScaledObject(spec) : spec.json();
+        subject, [&, index](const k8s::Field& object) {
+          const k8s::Field spec = object["spec"];
+          written[index].policy =
+              scaler.kind == Kind::ScaledObject ? hpaSpecOfScaledObject(spec) : spec.json();
+          written[index].status = object["status"].json();
         });
-    const auto readRequests = [&, index](const k8s::Field& spec) {
-      requests[index] = decodeRequests(spec["template"]["spec"]);
+    const auto readRequests = [&, index](const k8s::Field& object) {
+      written[index].requests = decodeRequests(object["spec"]["template"]["spec"]);
     };
     get(isDeployment(scaler) ? templateResource("Deployment") : names::rollouts(), subject.key, subject,
-        [&, readRequests](const k8s::Field& spec) {
+        [&, readRequests](const k8s::Field& object) {
+          const k8s::Field spec = object["spec"];
           subject.strategy = spec["strategy"].json();
-          subject.replicas = spec["replicas"].integer().value_or(scaler.status.currentReplicas.value_or(-1));
-          readRequests(spec);
+          subject.replicas = spec["replicas"].integer().value_or(subject.replicas);
+          subject.hasMinReadySeconds = spec["minReadySeconds"].integer() > 0;
+          readRequests(object);
           if (const k8s::Field reference = spec["workloadRef"]; reference["kind"].text() == "Deployment")
             get(templateResource("Deployment"), {.ns = subject.key.ns, .name = reference["name"].text()},
                 subject, readRequests);
@@ -91,16 +96,37 @@ Subject introduce(const Scaler& scaler) {
   Subject subject{.key = {.ns = *policy.meta.ns, .name = policy.target.name},
                   .kind = policy.target.kind,
                   .scaler = fmt::format("{} {}", scaler.named->kindName(), scaler.named->meta.name),
-                  .replicas = policy.status.currentReplicas.value_or(0)};
+                  .replicas = policy.status.currentReplicas.value_or(-1)};
   if (policy.fault) {
     subject.obstacle = policy.fault->what();
   } else if (!policy.targetsRollout() && !isDeployment(policy)) {
     subject.obstacle = fmt::format("a {} has no releases that rollscale can follow", subject.kind);
     subject.cannotGain = true;
+  } else if (const auto& keda = scaler.named->keda;
+             keda && (!keda->pausedBy.empty() || keda->scaleInPaused || keda->scaleOutPaused)) {
+    subject.obstacle = "its ScaledObject is paused";
   } else if (isMuted(policy.policy) || (policy.keda && policy.keda->muted)) {
     subject.obstacle = "its HPA is muted, so it does not decide the count";
   }
   return subject;
+}
+
+void keepOneForEachWorkload(std::vector<Scaler>& scalers, std::vector<Subject>& subjects) {
+  std::map<std::pair<k8s::Key, std::string>, std::size_t> positions;
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    const auto [entry, isFirst] =
+        positions.try_emplace({subjects[index].key, subjects[index].kind}, positions.size());
+    Subject& kept = subjects[entry->second];
+    if (!isFirst) {
+      kept.obstacle = fmt::format("{} and {} both scale it", kept.scaler, subjects[index].scaler);
+      kept.cannotGain = false;
+    } else if (entry->second != index) {
+      kept = subjects[index];
+      scalers[entry->second] = scalers[index];
+    }
+  }
+  subjects.resize(positions.size());
+  scalers.resize(positions.size());
 }
 
 // An Autoscaler finds a Rollout's pods even where no controller has written their selector to its status.
@@ -119,7 +145,7 @@ std::vector<Subject> findSubjects(const Visit& visit, const std::string& name) {
   cluster.watchOtherAutoscalers();
   visit.wait([&] { return visit.isSettled(); });
   const Readiness others = cluster.watchOtherAutoscalers();
-  const std::vector<Scaler> scalers = chooseScalers(cluster, name);
+  std::vector<Scaler> scalers = chooseScalers(cluster, name);
   if (!others.synced && scalers.empty()) throw std::runtime_error(others.problem);
   if (!others.synced) printNote(others.problem);
   if (scalers.empty()) {
@@ -129,16 +155,16 @@ std::vector<Subject> findSubjects(const Visit& visit, const std::string& name) {
   }
   std::vector<Subject> subjects;
   std::ranges::transform(scalers, std::back_inserter(subjects), introduce);
-  std::vector<boost::json::value> policies(scalers.size());
-  std::vector<autoscaling::Requests> requests(scalers.size());
-  readSpecs(visit, scalers, subjects, policies, requests);
+  keepOneForEachWorkload(scalers, subjects);
+  std::vector<Written> written(scalers.size());
+  readSpecs(visit, scalers, subjects, written);
 
   std::vector<std::size_t> measured;
   std::vector<AutoscalerPointer> measurers;
   for (std::size_t index = 0; index < scalers.size(); ++index) {
     if (!subjects[index].obstacle.empty()) continue;
     try {
-      measurers.push_back(asMeasurer(scalers[index], policies[index]));
+      measurers.push_back(asMeasurer(scalers[index], written[index].policy));
       measured.push_back(index);
     } catch (const k8s::InputError& error) {
       subjects[index].obstacle = error.what();
@@ -147,8 +173,8 @@ std::vector<Subject> findSubjects(const Visit& visit, const std::string& name) {
   const std::vector<Evidence> evidence = visit.gatherFor(measurers, {.checkpoint = false});
   for (std::size_t position = 0; position < measured.size(); ++position) {
     const std::size_t index = measured[position];
-    subjects[index].behavior = k8s::Field(policies[index])["behavior"].json();
-    measureUsage(previewStep(visit.fleet, measurers[position], evidence[position]), requests[index],
+    subjects[index].behavior = k8s::Field(written[index].policy)["behavior"].json();
+    measureUsage(previewStep(visit.fleet, measurers[position], evidence[position]), written[index],
                  subjects[index]);
   }
   return subjects;

@@ -27,11 +27,12 @@ struct Subject {
   std::string scaler;       // its kind and name
   std::string obstacle;     // why it is not played
   bool cannotGain = false;  // the obstacle is itself the answer
-  Count replicas = 0;
+  Count replicas = -1;      // if it is not known
   Count minReplicas = 1;
   Count maxReplicas = 1;
   boost::json::value behavior;
   boost::json::value strategy;
+  bool hasMinReadySeconds = false;
   // The busiest metric of each sort.
   std::optional<Usage> cpu;
   std::optional<Usage> memory;

@@ -61,10 +61,13 @@ std::string headline(const std::vector<Gain>& gains) {
   }
   const auto gainers = std::ranges::count(gains, Verdict::Gain, &Gain::verdict);
   if (gainers == 0) return "No workload is seen to gain.";
+  const std::string overload =
+      std::abs(minutes) < 1
+          ? "about the same overload"
+          : fmt::format("{:.0f} minutes {} overload", std::abs(minutes), minutes < 0 ? "more" : "less");
   return fmt::format(
-      "{} of {} would gain. One release of each would save about {:.1f} pod-hours and {:.0f} minutes of "
-      "overload.",
-      gainers, gains.size(), rounded(podHours, 1), rounded(minutes, 0));
+      "{} of {} would gain. One release of each would take about {:.1f} pod-hours {}, with {}.", gainers,
+      gains.size(), std::abs(podHours), podHours < 0 ? "more" : "less", overload);
 }
 
 boost::json::object encodeSaving(const Saving& saving) {
@@ -139,15 +142,17 @@ boost::json::object encodeSurvey(const std::vector<Gain>& gains) {
 
 std::string renderSurvey(const std::vector<Gain>& gains) {
   constexpr std::string_view kTitle = "What rollscale would change in a release";
-  std::vector<Lines> rows;
-  std::ranges::transform(gains, std::back_inserter(rows), rowOf);
+  std::vector<Row> rows;
+  rows.reserve(gains.size());
+  for (const Gain& gain : gains) rows.push_back(cellsOf(rowOf(gain)));
   Html assumed;
   for (const std::string& sentence : commonAssumptions()) assumed += html("<li>{}</li>", sentence);
   return page(
       kTitle,
-      html("<main><h1>{}</h1><p>{}</p>{}<h2>What was assumed</h2><ul>{}</ul></main>", kTitle, headline(gains),
+      html("<main><h1>{}</h1><p class=\"lead\">{}</p>{}<h2>What was assumed</h2><ul>{}</ul></main>", kTitle,
+           headline(gains),
            table({"Workload", "Replicas", "Pod-hours saved", "Share", "Overloaded minutes saved", "Why"},
-                 rowsOf(rows)),
+                 rows),
            assumed));
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "reconciler/records/api_enums.h"
 #include "strategies/autoscaling/requests.h"
 
 namespace rollscale::cli {
@@ -45,12 +46,25 @@ std::optional<double> spreadOf(const Workload& workload, const autoscaling::Read
   return std::sqrt(squares / (count - 1));
 }
 
-Usage usageOf(const Reasoning& reasoning, std::size_t index, const autoscaling::Requests& templateRequests,
-              Count replicas) {
-  const AutoscalerRecord& scaler = *reasoning.autoscaler;
-  const Metric& metric = scaler.policy.metrics[index];
+std::optional<std::int64_t> reportedLevel(const Metric& metric, const k8s::Field& status) {
+  using enum autoscaling::TargetType;
+  const std::string block = fieldOf(metric.source);
+  for (const k8s::Field& entry : status["currentMetrics"].items()) {
+    const k8s::Field source = entry[block];
+    const k8s::Field name = metric.isResource() ? source["name"] : source["metric"]["name"];
+    if (name.text() != metric.name || source["container"].text() != metric.container) continue;
+    if (metric.type == Utilization) return source["current"]["averageUtilization"].integer(-kMaxCount);
+    const auto amount = source["current"][metric.type == Value ? "value" : "averageValue"].quantity();
+    return amount ? std::optional(amount->milli()) : std::nullopt;
+  }
+  return metric.isCpu() && metric.type == Utilization ? status["currentCPUUtilizationPercentage"].integer()
+                                                      : std::nullopt;
+}
+
+Usage usageOf(const Reasoning& reasoning, std::size_t index, const Written& written, Count replicas) {
+  const Metric& metric = reasoning.autoscaler->policy.metrics[index];
   Usage usage{.metric = metric};
-  if (metric.isResource()) usage.request = requestOf({.requests = &templateRequests}, metric, {}).amount;
+  if (metric.isResource()) usage.request = requestOf({.requests = &written.requests}, metric, {}).amount;
   const std::vector<autoscaling::Proposal>& proposals = reasoning.allocation.decision.proposals;
   if (index < proposals.size() && proposals[index].failure.empty() && proposals[index].multiplier > 0) {
     const autoscaling::Tally& pods = proposals[index].measured;
@@ -62,9 +76,9 @@ Usage usageOf(const Reasoning& reasoning, std::size_t index, const autoscaling::
     usage.ratio =
         proposals[index].ratio * (metric.isMemory() || sharing == 0 ? 1 : real(sharing) / real(replicas));
     if (pods.request > 0) usage.request = autoscaling::saturate(pods.request / pods.pods);
-  } else if (index < scaler.status.levels.size() && scaler.status.levels[index] > 0) {
+  } else if (const std::optional<std::int64_t> level = reportedLevel(metric, k8s::Field(written.status))) {
     usage.source = Usage::Source::HpaStatus;
-    usage.ratio = real(scaler.status.levels[index]) / real(metric.target);
+    usage.ratio = real(std::max<std::int64_t>(*level, 0)) / real(metric.target);
     if (usage.request == 0) usage.request = kAnyRequest;
   }
   return usage;
@@ -80,8 +94,7 @@ bool isBusier(const Usage& usage, const Usage& other) {
 
 }  // namespace
 
-void measureUsage(const Reasoning& reasoning, const autoscaling::Requests& templateRequests,
-                  Subject& subject) {
+void measureUsage(const Reasoning& reasoning, const Written& written, Subject& subject) {
   const autoscaling::Policy& policy = reasoning.autoscaler->policy;
   subject.minReplicas = std::max<Count>(policy.minReplicas, 1);
   subject.maxReplicas = policy.maxReplicas;
@@ -96,7 +109,7 @@ void measureUsage(const Reasoning& reasoning, const autoscaling::Requests& templ
   }
   subject.startUp = medianStartUp(workload);
   for (std::size_t index = 0; index < policy.metrics.size(); ++index) {
-    const Usage usage = usageOf(reasoning, index, templateRequests, subject.replicas);
+    const Usage usage = usageOf(reasoning, index, written, subject.replicas);
     const Metric& metric = usage.metric;
     if (metric.type == autoscaling::TargetType::Utilization && usage.request == 0) {
       subject.obstacle = "its HPA cannot work, because not all its containers request " + metric.name;

@@ -32,6 +32,7 @@ class FieldError : public InputError {
  public:
   FieldError(FieldPath path, const std::string& cause);
   [[nodiscard]] const FieldPath& path() const { return path_; }
+  [[nodiscard]] const std::string& cause() const { return cause_; }
   // The same fault, in a document that has this error's root at `parent`.
   [[nodiscard]] FieldError within(FieldPath parent) const;
 

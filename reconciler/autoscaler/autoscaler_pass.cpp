@@ -102,6 +102,7 @@ class AutoscalerPass final : public Pass {
       state_->memory = std::move(recalled.memory);
       state_->recalled = true;
       state_->checkpoint = std::move(recalled.checkpoint);
+      chronicle().noteAbsence(state_->checkpoint.savedAt);
     }
     return decide();
   }

@@ -123,7 +123,7 @@ void AutoscalerReconciler::save(const k8s::Key& key, k8s::WorkQueue::Finish fini
   const AutoscalerPointer autoscaler = cluster_.autoscalers.store.find(key);
   const auto entry = entries_.find(key);
   if (!autoscaler || entry == entries_.end() || entry->second.uid != autoscaler->uid ||
-      entry->second.state->memory.age != AutoscalerMemory::Age::Live) {
+      !entry->second.state->recalled) {
     finish(k8s::Done{});
     return;
   }

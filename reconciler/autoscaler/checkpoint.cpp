@@ -196,9 +196,9 @@ bool mustPrecede(const std::vector<ScaleWrite>& writes, const AutoscalerMemory& 
 bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory,
                    const CheckpointState& stored, bool isShrinking, Time now) {
   const Duration age = now - stored.savedAt;
-  if (memory.age != AutoscalerMemory::Age::Live) return false;
+  if (memory.age != AutoscalerMemory::Age::Live) return !stored.history.news.empty();
   if (!stored.failure.empty()) return age >= kHeartbeat;
-  if (!stored.history.news.empty()) return true;
+  if (!stored.history.news.empty() || (memory.chronicled.estimate && age >= kObserverHeartbeat)) return true;
   const Count proposal = lastProposal(autoscaler, memory);
   if (hashFacts(memory) != stored.factsHash || hashTrials(memory) != stored.trialsHash ||
       proposal > stored.lastProposal)
@@ -235,8 +235,10 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
   // One that waits in the background must not replace a later one that overtook it.
   if (urgency == Urgency::Background && stored.version != 0)
     metadata["resourceVersion"] = std::to_string(stored.version);
-  noteStored(autoscaler, memory, now, stored);
-  stored.isOld = false;
+  // A memory that has not been brought up to date is stored only for the sake of the history, and keeps its
+  // age.
+  stored.isOld = memory.age != AutoscalerMemory::Age::Live;
+  noteStored(autoscaler, memory, stored.isOld ? stored.savedAt : now, stored);
   stored.isSaving = true;
   k8s::Request request{
       .method = stored.exists ? k8s::Method::Patch : k8s::Method::Post,
@@ -246,7 +248,7 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
                                                          {"kind", "AutoscalerCheckpoint"},
                                                          {"metadata", std::move(metadata)},
                                                          {"autoscalerUid", autoscaler.uid},
-                                                         {"savedAt", k8s::formatMicroTime(now)},
+                                                         {"savedAt", k8s::formatMicroTime(stored.savedAt)},
                                                          {"checksum", checksumOf(text)},
                                                          {"memory", text},
                                                          {"history", stored.history.takePatch()}})};

@@ -78,6 +78,12 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
   if (proposal.basis == autoscaling::Basis::PodsUnready)
     purpose = " because a quarter or more of the pods are unready or unmeasured";
   if (levels.empty()) levels = formatLevel(metric, proposal.level);
+  // The HPA multiplies by the pods that it finds, which in a release are more than the count.
+  if (proposal.basis == autoscaling::Basis::Ratio && proposal.multiplier != decision.current &&
+      (metric.isPerPod() || metric.type == autoscaling::TargetType::Value) && decision.current > 0)
+    levels += proposal.cautiousRatio
+                  ? fmt::format(" on {} of {} pods", proposal.measured.pods, proposal.multiplier)
+                  : fmt::format(" across {} pod{}", proposal.multiplier, proposal.multiplier == 1 ? "" : "s");
   if (proposal.supposedRatio) {
     levels += fmt::format(", or an estimated {} on its own count of {},",
                           formatRatio(metric, *proposal.supposedRatio), decision.current);

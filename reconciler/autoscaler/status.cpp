@@ -86,7 +86,7 @@ boost::json::value encodePools(const Report& report) {
 bool isSameCondition(const StoredStatus::Condition& stored, const AutoscalerCondition& fresh) {
   const bool messageMatters = isTrouble(fresh) || fresh.type == "Observing" || isBoundsCondition(fresh);
   return *stored.type == fresh.type && stored.holds == fresh.holds && *stored.reason == fresh.reason &&
-         (!messageMatters || stored.messageHash == std::hash<std::string>()(fresh.message));
+         (!messageMatters || *stored.message == fresh.message);
 }
 
 bool isSamePool(const StoredStatus::Pool& stored, const Report::Pool& fresh) {

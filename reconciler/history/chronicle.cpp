@@ -32,6 +32,18 @@ std::string describeWriter(const FoundSize& found, const std::string& manager, c
 
 }  // namespace
 
+Sighting sightingIn(const Reasoning& reasoning) {
+  Sighting seen{.readyPods = 0};
+  for (const pools::Member& member : reasoning.observation.members)
+    *seen.readyPods += member.workload.readyPods();
+  for (const autoscaling::Proposal& proposal : reasoning.allocation.decision.proposals) {
+    // Thresholds have no one target.
+    if (proposal.failure.empty() && !reasoning.autoscaler->pools[0].thresholds)
+      seen.usage = std::max(seen.usage.value_or(0), autoscaling::toCount(std::round(100 * proposal.ratio)));
+  }
+  return seen;
+}
+
 Count Chronicle::total() const {
   Count sum = 0;
   for (const pools::PoolMemory& pool : memory_.calculation.pools) sum += pool.size.value_or(0);
@@ -44,7 +56,16 @@ void Chronicle::add(HistoryEntry::Kind kind, std::string text, std::optional<Cou
                       .from = from,
                       .replicas = total(),
                       .estimate = said_.estimate,
-                      .text = std::move(text)});
+                      .text = std::move(text),
+                      .seen = said_.seen});
+}
+
+void Chronicle::noteAbsence(Time savedAt) {
+  if (!said_.estimate || now_ <= savedAt + kObserverHeartbeat + std::chrono::minutes(2)) return;
+  said_.estimate.reset();
+  said_.ownership = 0;
+  add(Trouble, "no operator observed it from about here on");
+  entries_.back().at = savedAt;
 }
 
 void Chronicle::noteFoundSizes(const Reasoning& reasoning) {
@@ -84,10 +105,12 @@ void Chronicle::noteWrites(const AutoscalerRecord& autoscaler, std::span<const S
 void Chronicle::noteDecision(const Reasoning& reasoning, const Report& report) {
   if (!reasoning.problem.empty()) {
     said_.estimate.reset();
+    said_.seen = {};
     if (reasoning.ownership.mode != Ownership::Mode::Act) noteOwnership(reasoning);
     return;
   }
-  const bool observes = reasoning.ownership.mode == Ownership::Mode::Observe;
+  said_.seen = sightingIn(reasoning);
+  const bool observes = memory_.shadow.has_value();
   said_.estimate =
       observes ? said_.estimate.value_or(reasoning.allocation.decision.current) : std::optional<Count>();
   noteOwnership(reasoning);
@@ -99,7 +122,7 @@ void Chronicle::noteDecision(const Reasoning& reasoning, const Report& report) {
 }
 
 void Chronicle::noteOwnership(const Reasoning& reasoning) {
-  const std::string& message = reasoning.ownership.message;
+  const std::string message = reasoning.ownership.message + (said_.estimate ? ", and keeps an estimate" : "");
   if (changes(said_.ownership, message))
     add(HistoryEntry::Kind::Ownership, message.empty() ? "rollscale is in charge of the count" : message);
 }

@@ -4,6 +4,8 @@
 
 namespace rollscale {
 
+Sighting sightingIn(const Reasoning& reasoning);
+
 // Words what is new to an Autoscaler's history. The memory knows what has been said, and is stored with the
 // entries, so a restart neither repeats nor skips any.
 class Chronicle {
@@ -11,6 +13,8 @@ class Chronicle {
   Chronicle(AutoscalerMemory& memory, std::vector<HistoryEntry>& entries, Time now)
       : memory_(memory), said_(memory.chronicled), entries_(entries), now_(now) {}
 
+  // On recalling a checkpoint that was stored then.
+  void noteAbsence(Time savedAt);
   // After every step.
   void noteFoundSizes(const Reasoning& reasoning);
   // After a step that decided: who is in charge, the release, the bounds, failed metrics and the estimate.

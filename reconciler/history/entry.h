@@ -10,6 +10,16 @@
 
 namespace rollscale {
 
+// An observer stores its checkpoint this often, so that time without an operator is not taken as observed.
+inline constexpr Duration kObserverHeartbeat = std::chrono::minutes(30);
+
+// As of the last decision.
+struct Sighting {
+  std::optional<Count> readyPods;
+  std::optional<Count> usage;  // of the busiest metric, in hundredths of its target
+  bool operator==(const Sighting&) const = default;
+};
+
 // One thing that happened to an Autoscaler. It has the counts that stood after it, so that any stretch of a
 // history can be read alone.
 struct HistoryEntry {
@@ -32,6 +42,7 @@ struct HistoryEntry {
   Count replicas = 0;
   std::optional<Count> estimate;  // while it observes
   std::string text;
+  Sighting seen;
 
   bool operator==(const HistoryEntry&) const = default;
 };
@@ -40,6 +51,7 @@ struct HistoryEntry {
 struct Chronicled {
   std::optional<Count> estimate;
   std::string intent;  // the reason for a write that is not known to have landed
+  Sighting seen;       // not stored
   // Checksums, or 0 while there is nothing to say.
   Count ownership = 0;
   Count release = 0;

@@ -9,6 +9,7 @@
 #include "k8sclient/auth/base64.h"
 #include "k8sclient/log.h"
 #include "k8sclient/objects/enums.h"
+#include "k8sclient/objects/parsed_json.h"
 
 namespace rollscale {
 namespace {
@@ -43,7 +44,8 @@ std::string encodeLine(const HistoryEntry& entry) {
   return boost::json::serialize(
              boost::json::array{std::chrono::floor<std::chrono::seconds>(entry.at).time_since_epoch().count(),
                                 k8s::enumName(entry.kind), orNull(entry.from), orNull(entry.replicas),
-                                orNull(entry.estimate), k8s::shortened(entry.text, kLongestText)}) +
+                                orNull(entry.estimate), k8s::shortened(entry.text, kLongestText),
+                                orNull(entry.seen.readyPods), orNull(entry.seen.usage)}) +
          "\n";
 }
 
@@ -52,13 +54,14 @@ HistoryEntry decodeLine(std::string_view line) {
   boost::json::error_code error;
   const boost::json::value value = boost::json::parse(line, error, {}, {.allow_invalid_utf8 = true});
   const std::vector<k8s::Field> fields = k8s::Field(value).items();
-  if (fields.size() < 6) throw k8s::InputError("it is not an entry");
+  if (fields.size() < 8) throw k8s::InputError("it is not an entry");
   return {.at = Time(std::chrono::seconds(fields[0].integer(0, kLastSecond).value_or(0))),
           .kind = k8s::decodeEnum<HistoryEntry::Kind>(fields[1]),
           .from = fields[2].integer(),
           .replicas = fields[3].integer().value_or(0),
           .estimate = fields[4].integer(),
-          .text = fields[5].text()};
+          .text = fields[5].text(),
+          .seen = {.readyPods = fields[6].integer(), .usage = fields[7].integer()}};
 }
 
 // Returns false if not all of it can be read.
@@ -101,11 +104,20 @@ void appendEntries(std::span<const HistoryEntry> entries, std::vector<HistoryPag
 
 StoredHistory readHistory(const k8s::Field& checkpoint) {
   const std::vector<HistoryPage> pages = pagesIn(checkpoint);
-  StoredHistory history{.olderWereDropped = !pages.empty() && pages[0].number > 0};
+  StoredHistory history{.savedAt = checkpoint["savedAt"].time().value_or(Time()),
+                        .olderWereDropped = !pages.empty() && pages[0].number > 0};
   for (const HistoryPage& page : pages) history.damagedPages += readPage(page, history.entries) ? 0 : 1;
   if (!pages.empty())
     history.damagedPages += std::max<Count>(pages.back().number + 1 - pages[0].number - std::ssize(pages), 0);
   return history;
+}
+
+StoredHistory readHistory(const k8s::Response& reply, const std::string& autoscalerUid) {
+  if (reply.notFound()) return {};
+  if (!reply.ok()) throw std::runtime_error(reply.problem());
+  const k8s::ParsedJson checkpoint(reply.body);
+  return checkpoint["autoscalerUid"].text() == autoscalerUid ? readHistory(checkpoint.root())
+                                                             : StoredHistory();
 }
 
 }  // namespace rollscale

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "k8sclient/api/api.h"
 #include "k8sclient/objects/field.h"
 #include "reconciler/history/entry.h"
 
@@ -26,9 +27,13 @@ void appendEntries(std::span<const HistoryEntry> entries, std::vector<HistoryPag
 
 struct StoredHistory {
   std::vector<HistoryEntry> entries;
+  Time savedAt;
   bool olderWereDropped = false;
   Count damagedPages = 0;
 };
 StoredHistory readHistory(const k8s::Field& checkpoint);
+// From the reply to a read of an Autoscaler's checkpoint. It is empty if there is none, or only a namesake's.
+// Throws if the read failed.
+StoredHistory readHistory(const k8s::Response& reply, const std::string& autoscalerUid);
 
 }  // namespace rollscale

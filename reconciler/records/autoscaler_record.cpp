@@ -40,11 +40,16 @@ StoredStatus decodeStoredStatus(const k8s::Field& status) {
                      .nextChangeTime = bounds["nextChangeTime"].time()};
   }
   for (const k8s::Field& condition : status["conditions"].items()) {
-    stored.conditions.push_back({.type = k8s::Symbol(condition["type"].text()),
-                                 .reason = k8s::Symbol(condition["reason"].text()),
-                                 .messageHash = std::hash<std::string>()(condition["message"].text()),
-                                 .holds = condition["status"].text() == "True",
-                                 .changed = condition["lastTransitionTime"].time().value_or(Time{})});
+    const std::string type = condition["type"].text();
+    const bool holds = condition["status"].text() == "True";
+    const bool isRoutine =
+        type == "ScalingLimited" || (holds && (type == "AbleToScale" || type == "ScalingActive"));
+    stored.conditions.push_back(
+        {.type = k8s::Symbol(type),
+         .reason = k8s::Symbol(condition["reason"].text()),
+         .message = isRoutine ? k8s::Symbol() : k8s::Symbol(condition["message"].text()),
+         .holds = holds,
+         .changed = condition["lastTransitionTime"].time().value_or(Time{})});
   }
   for (const k8s::Field& pool : status["pools"].items()) {
     stored.pools.push_back({.name = pool["name"].text(),

@@ -30,7 +30,7 @@ struct StoredStatus {
   struct Condition {
     k8s::Symbol type;
     k8s::Symbol reason;
-    std::size_t messageHash = 0;
+    k8s::Symbol message;  // empty for those that are there when all is well, and quote samples
     bool holds = false;
     Time changed;
   };

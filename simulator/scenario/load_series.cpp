@@ -161,6 +161,8 @@ LoadSeries readRows(std::string_view text, const Table& table, const Columns& co
   if (points.empty()) throw k8s::InputError("no row has a load");
   if (points.front().at > points.back().at) std::ranges::reverse(points);
   for (LoadPoint& point : points) point.at -= start;
+  if (start > std::chrono::days(366) && Time(start) < std::chrono::sys_days(std::chrono::year(9000) / 1 / 1))
+    series.start = Time(start);
   return series;
 }
 

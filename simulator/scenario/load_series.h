@@ -10,7 +10,8 @@ namespace rollscale::sim {
 
 struct LoadSeries {
   std::vector<LoadPoint> points;
-  std::size_t gaps = 0;  // rows with no load, through which the one before is held
+  std::size_t gaps = 0;       // rows with no load, through which the one before is held
+  std::optional<Time> start;  // if its times are dates
 };
 
 // A time series as Grafana or a spreadsheet exports it.

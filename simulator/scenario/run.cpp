@@ -32,10 +32,10 @@ class Player {
         clock_(scenario.start - kLeadIn - scenario.costs.at("").startUp),
         prometheus_(autoscaler_.policy, clock_, scenario.scrapeInterval),
         timers_(clock_) {
-    const autoscaling::Tolerance band = yardstick_.band();
-    outcome_ = {.label = contender.label, .toleranceLow = band.low, .toleranceHigh = band.high};
+    outcome_.label = contender.label;
     addSite("");
     for (const pools::Pool& pool : autoscaler_.pools) {
+      outcome_.bands[pool.name] = yardstick_.bandOf(pool.name);
       addSite(pool.cluster);
       placements_.push_back({.cluster = &sites_.at(pool.cluster).cluster,
                              .pool = pool.name,
@@ -83,7 +83,13 @@ class Player {
         model.scrape(clock_.now(), load);
         nextScrape += scenario_.scrapeInterval;
       }
-      measure(load, groups, tick < ticks && elapsed() >= scenario_.measureFrom, tick % stride == 0);
+      Frame frame = measure(load, groups);
+      if (tick < ticks && elapsed() >= scenario_.measureFrom) addToSummary(frame);
+      if (tick % stride == 0 || tick == ticks) {
+        outcome_.frames.push_back(std::move(frame));
+      } else {
+        keepPeaks(std::move(frame), outcome_.frames.back());
+      }
       if (hooks.onProgress && tick % 1000 == 0)
         hooks.onProgress(autoscaling::real(tick) / autoscaling::real(ticks));
     }
@@ -152,7 +158,7 @@ class Player {
   }
 
   void perform(const Event& event) {
-    outcome_.timeline.push_back({.at = elapsed(), .text = event.description});
+    outcome_.timeline.push_back({.at = elapsed(), .label = event.verb, .text = event.description});
     for (const Placement& place : placements_) {
       SimulatedCluster& cluster = *place.cluster;
       std::visit(
@@ -192,11 +198,13 @@ class Player {
       if (!isTrouble(condition)) continue;
       troubles.insert(condition.reason);
       if (!troubles_.contains(condition.reason))
-        outcome_.timeline.push_back({.at = elapsed(), .text = condition.reason + ": " + condition.message});
+        outcome_.timeline.push_back(
+            {.at = elapsed(), .label = "trouble", .text = condition.reason + ": " + condition.message});
     }
     troubles_ = std::move(troubles);
     if (report.bounds && isOverrideNews(std::exchange(bounds_, *report.bounds), *report.bounds))
-      outcome_.timeline.push_back({.at = elapsed(), .text = "the bounds are " + describe(bounds_)});
+      outcome_.timeline.push_back(
+          {.at = elapsed(), .label = "bounds", .text = "the bounds are " + describe(bounds_)});
     for (const Report::Pool& pool : report.pools) {
       if (pool.current == pool.desired || report.current != report.desired) continue;
       outcome_.timeline.push_back({.at = elapsed(),
@@ -211,37 +219,36 @@ class Player {
         {.at = elapsed(), .text = report.summary, .from = report.current, .to = report.desired});
   }
 
-  void measure(double load, const std::vector<Group>& groups, bool counts, bool keepsFrame) {
+  [[nodiscard]] Frame measure(double load, const std::vector<Group>& groups) const {
     Frame frame{.at = elapsed(), .load = load};
-    Count pods = 0;
     bool served = load == 0;
-    bool overloaded = false;
     for (const Group& group : groups) {
-      overloaded |= yardstick_.isOverloaded(group);
+      frame.overloaded |= yardstick_.isOverloaded(group);
       served |= group.trafficShare > 0;
-      pods += std::ssize(group.set->pods);
-      if (!keepsFrame) continue;
       frame.groups.push_back(
           {.name = (placements_.size() > 1 ? group.placement->pool + "/" : "") + group.set->owner->key.name,
+           .pool = group.placement->pool,
            .role = group.role,
            .pods = std::ssize(group.set->pods),
            .ready = group.set->readyPods(),
            .trafficShare = group.trafficShare,
            .ratio = yardstick_.ratioOf(group)});
     }
-    Summary& summary = outcome_.summary;
-    frame.overloaded = overloaded || !served;
-    if (counts) summary.peakPods = std::max(summary.peakPods, pods);
-    if (counts) summary.podHours += autoscaling::real(pods) * autoscaling::real(kTick.count()) / 3.6e6;
-    if (counts && frame.overloaded) summary.overloaded += kTick;
-    if (!keepsFrame) return;
+    frame.overloaded |= !served;
     for (const Placement& place : placements_) {
       frame.replicas += place.cluster->server.store.find(place.plural, place.key)
                             ->fields()["spec"]["replicas"]
                             .integer()
                             .value_or(1);
     }
-    outcome_.frames.push_back(std::move(frame));
+    return frame;
+  }
+
+  void addToSummary(const Frame& frame) {
+    Summary& summary = outcome_.summary;
+    summary.peakPods = std::max(summary.peakPods, frame.pods());
+    summary.podHours += autoscaling::real(frame.pods()) * autoscaling::real(kTick.count()) / 3.6e6;
+    if (frame.overloaded) summary.overloaded += kTick;
   }
 
   const Scenario& scenario_;

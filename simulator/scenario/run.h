@@ -6,30 +6,15 @@
 #include <vector>
 
 #include "reconciler/autoscaler/status.h"
+#include "simulator/scenario/frames.h"
 #include "simulator/scenario/scenario.h"
 
 namespace rollscale::sim {
 
-struct GroupFrame {
-  std::string name;  // the ReplicaSet, after its pool if there are several
-  std::string role;
-  Count pods = 0;
-  Count ready = 0;
-  double trafficShare = 0;
-  std::optional<double> ratio;  // the highest usage over target among the metrics
-};
-
-struct Frame {
-  Duration at{};
-  double load = 0;
-  Count replicas = 0;
-  std::vector<GroupFrame> groups;
-  bool overloaded = false;
-};
-
 // Something that happened: an event of the scenario, a decision, or a change in a condition.
 struct Entry {
   Duration at{};
+  std::string label;  // a word for a plot; empty for a decision
   std::string text;
   std::optional<Count> from;  // these two only for a decision
   std::optional<Count> to;
@@ -44,11 +29,10 @@ struct Summary {
 
 struct Outcome {
   std::string label;
-  std::vector<Frame> frames;  // thinned to a few thousand; the summary counts every moment
+  std::vector<Frame> frames;  // at most a few thousand, each with the peaks of its interval
   std::vector<Entry> timeline;
   Summary summary;
-  double toleranceLow = 0;
-  double toleranceHigh = 0;
+  std::map<std::string, autoscaling::Tolerance> bands;  // by pool
 };
 
 class SimulatedCluster;

@@ -29,6 +29,22 @@ void checkTargets(const Contender& contender, const std::vector<FileObject>& obj
   }
 }
 
+// With as much of its kind and namespace as tells it from the other policies.
+std::string distinctName(const FileObject& policy, const std::vector<FileObject>& objects) {
+  const k8s::Field metadata = k8s::Field(policy.value)["metadata"];
+  bool needsKind = false;
+  bool needsNamespace = false;
+  for (const FileObject& other : objects) {
+    const k8s::Field theirs = k8s::Field(other.value)["metadata"];
+    if (!other.kind.ends_with("Autoscaler") || theirs["name"].text() != metadata["name"].text()) continue;
+    needsKind |= other.kind != policy.kind;
+    needsNamespace |= theirs["namespace"].text() != metadata["namespace"].text();
+  }
+  const std::string_view kind = policy.kind == "Autoscaler" ? "Autoscaler " : "HPA ";
+  return fmt::format("{}{}{}", needsKind ? kind : "",
+                     needsNamespace ? metadata["namespace"].text() + "/" : "", metadata["name"].text());
+}
+
 }  // namespace
 
 double loadAt(const std::vector<LoadPoint>& load, Duration at) {
@@ -50,7 +66,7 @@ std::vector<Contender> contendersAmong(const std::vector<FileObject>& objects,
     std::string own = object.kind == "Autoscaler" ? fields["spec"]["calculation"].text() : "Kubernetes";
     if (own.empty()) own = "RolloutAware";
     for (const std::string& calculation : calculations.empty() ? std::vector{own} : calculations) {
-      Contender contender{.label = fmt::format("{} ({})", fields["metadata"]["name"].text(),
+      Contender contender{.label = fmt::format("{} ({})", distinctName(object, objects),
                                                calculation == "Kubernetes" ? "stock HPA" : calculation),
                           .autoscaler = object.value};
       contender.autoscaler.as_object().erase("status");

@@ -69,6 +69,7 @@ struct Event {
   std::variant<Deploy, RolloutCommand, SetPaused, SetReplicas, SetPreviewLoad, SetPin, MetricsOutage,
                MemberOutage>
       action;
+  std::string verb;
   std::string description;
 };
 
@@ -83,6 +84,7 @@ struct Scenario {
   std::vector<Contender> contenders;
   std::uint64_t seed = 1;
   Time start = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);
+  bool isDated = false;  // by its own `start`, or by its load's
   Duration duration{};
   Duration measureFrom{};
   std::optional<double> overloadAt;  // a percentage of the CPU request
@@ -92,6 +94,7 @@ struct Scenario {
   std::map<std::string, PodCosts> costs;  // by revision; the first has no name
   std::vector<Event> events;
   std::vector<std::string> notes;  // on what had to be assumed
+  std::vector<std::string> files;  // all that it was read from
 };
 
 double loadAt(const std::vector<LoadPoint>& load, Duration at);

@@ -123,6 +123,9 @@ void readSeries(const SeriesFile& file, Draft& draft) {
         fmt::format("{} has gaps: {} of its {} rows have no load, and the load before them is held", path,
                     series.gaps, series.gaps + series.points.size()));
   }
+  draft.files.push_back(path);
+  draft.start = series.start.value_or(draft.start);
+  draft.isDated = series.start.has_value();
   draft.load = std::move(series.points);
   draft.duration = draft.load.back().at;
 }
@@ -241,8 +244,8 @@ void readEvents(const Field& events, Draft& draft) {
   for (const Field& item : events.items()) {
     const EventKind& kind = *std::ranges::find(kinds, item["do"].oneOf(verbs), &EventKind::verb);
     const EventFields fields = kind.format().read(item, {.costs = draft.costs[""]});
-    Event& event = draft.events.emplace_back(
-        Event{.at = fields.at, .action = kind.action(fields), .description = fields.verb});
+    Event& event = draft.events.emplace_back(Event{
+        .at = fields.at, .action = kind.action(fields), .verb = fields.verb, .description = fields.verb});
     if (auto* deploy = std::get_if<Deploy>(&event.action)) {
       deploy->revision = fmt::format("v{}", draft.costs.size() + 1);
       draft.costs[deploy->revision] = fields.costs;
@@ -265,6 +268,7 @@ void readManifests(const Field& field, Draft& draft) {
     }
   }
   std::vector<k8s::Manifest> files = k8s::loadManifests(paths);
+  std::ranges::transform(files, std::back_inserter(draft.files), &k8s::Manifest::name);
   for (const Field& object : objects)
     files.emplace_back(k8s::formatPath(object.path()), boost::json::serialize(object.json()));
   draft.objects = readObjects(files, "default");
@@ -294,7 +298,9 @@ MappingFormat<Draft> scenarioFormat() {
       {"title", "For the report.", textFormat(), member(&Scenario::title)},
       {"compare", "Run each policy under each of these calculations.", listSchema(calculation.schema),
        [read = calculation.read](const Field& field, Draft& draft) {
-         std::ranges::transform(field.items(), std::back_inserter(draft.compared), read);
+         for (const Field& item : field.items()) {
+           if (std::ranges::count(draft.compared, read(item)) == 0) draft.compared.push_back(read(item));
+         }
        }},
       {"manifests",
        "Objects, or files or folders relative to this file. Each HPA and Autoscaler is a policy.",
@@ -313,7 +319,8 @@ MappingFormat<Draft> scenarioFormat() {
        member(&Scenario::routerDelay)},
       {"seed", "Fixes all randomness.", wholeFormat(std::numeric_limits<std::int64_t>::max()),
        member(&Scenario::seed)},
-      {"start", "The date and time at which it begins.", startFormat(), member(&Scenario::start)},
+      {"start", "The date and time at which it begins. The default is the CSV file's.", startFormat(),
+       member(&Scenario::start)},
       {"measureFrom", "How much of the beginning the summary leaves out.", spanFormat(),
        member(&Scenario::measureFrom)},
       {"overloadAt", "A revision is overloaded above this percentage of its CPU request.", percentageFormat(),
@@ -328,6 +335,7 @@ Scenario decodeScenario(const Field& root, const std::string& folder) {
   // Any other kind of file would otherwise be refused for its first field.
   std::ignore = root["kind"].oneOf({"Scenario"});
   Draft draft = scenarioFormat().read(root, {.folder = folder});
+  draft.isDated |= static_cast<bool>(root["start"]);
   if (!root["load"].json().is_object()) std::ignore = root["duration"].required();
   if (draft.duration < autoscaling::kSyncPeriod || draft.duration > kLongestScenario)
     root["duration"].fail("must be from 15s to 366 days");
@@ -349,6 +357,7 @@ Scenario readScenario(const k8s::Manifest& file, const std::string& folder) {
     scenario = decodeScenario(root, folder);
   });
   if (!scenario) throw k8s::InputError("the scenario file is empty");
+  scenario->files.push_back(file.name());
   return std::move(*scenario);
 }
 

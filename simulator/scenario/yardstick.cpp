@@ -14,20 +14,19 @@ using autoscaling::Policy;
 // The HPA truncates to whole percentages, so it cannot tell the last fraction of one from the band's edge.
 constexpr double kBandSlack = 0.02;
 
-// Thresholds stand in for a target: cpuMax is the top of the band.
-Policy targetsOf(const Contender& contender) {
-  AutoscalerRecord record = decodeAutoscaler(k8s::Field(contender.autoscaler));
-  if (const auto& thresholds = record.pools[0].thresholds) {
-    Count highest = 1;
-    for (const pools::Pool& pool : record.pools)
-      highest = std::max(highest, pool.thresholds.value_or(pools::Thresholds{}).cpuMax.value_or(100));
-    record.policy.metrics[0].target = highest;
-    autoscaling::Behavior& band = record.policy.behavior.emplace();
-    band.up.tolerance = 0;
-    band.down.tolerance =
-        1 - (autoscaling::real(thresholds->cpuMin.value_or(0)) / autoscaling::real(highest));
-  }
-  return record.policy;
+// Thresholds stand in for a target: a pool's cpuMax is the top of its band. They say nothing of other pools.
+std::optional<Policy> policyFor(const AutoscalerRecord& record, const std::string& poolName) {
+  if (!record.pools[0].thresholds) return record.policy;
+  const auto pool = std::ranges::find(record.pools, poolName, &pools::Pool::name);
+  if (pool == record.pools.end()) return std::nullopt;
+  const pools::Thresholds thresholds = pool->thresholds.value_or(pools::Thresholds());
+  Policy policy = record.policy;
+  policy.metrics[0].target = thresholds.cpuMax.value_or(100);
+  autoscaling::Behavior& band = policy.behavior.emplace();
+  band.up.tolerance = 0;
+  band.down.tolerance =
+      1 - (autoscaling::real(thresholds.cpuMin.value_or(0)) / autoscaling::real(policy.metrics[0].target));
+  return policy;
 }
 
 // What one of the group's pods may use, in thousandths. It is 0 where the target says nothing about a pod.
@@ -42,9 +41,20 @@ double allowanceOf(const Group& group, const Metric& metric, const Policy& polic
 }  // namespace
 
 Yardstick::Yardstick(const Scenario& scenario) : overloadAt_(scenario.overloadAt) {
+  std::vector<AutoscalerRecord> records;
   for (const Contender& contender : scenario.contenders) {
-    const autoscaling::Tolerance band = toleranceOf(policies_.emplace_back(targetsOf(contender)));
-    band_ = {.low = std::min(band_.low, band.low), .high = std::max(band_.high, band.high)};
+    for (const pools::Pool& pool :
+         records.emplace_back(decodeAutoscaler(k8s::Field(contender.autoscaler))).pools)
+      byPool_.try_emplace(pool.name);
+  }
+  for (auto& [pool, targets] : byPool_) {
+    for (const AutoscalerRecord& record : records) {
+      const std::optional<Policy> policy = policyFor(record, pool);
+      if (!policy) continue;
+      const autoscaling::Tolerance band = toleranceOf(targets.policies.emplace_back(*policy));
+      targets.band = {.low = std::min(targets.band.low, band.low),
+                      .high = std::max(targets.band.high, band.high)};
+    }
   }
 }
 
@@ -57,7 +67,7 @@ std::optional<double> Yardstick::ratioOf(const Group& group) const {
   Use cpu{.amount = group.cpu};
   Use memory{.amount = group.memory * 1000};
   Use requests{.amount = group.requestsPerPod * 1000};
-  for (const Policy& policy : policies_) {
+  for (const Policy& policy : targetsOf(group.placement->pool).policies) {
     for (const Metric& metric : policy.metrics) {
       Use& other = metric.isResource() || metric.isMemory() ? memory : requests;
       Use& use = metric.isCpu() || (metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu)
@@ -75,7 +85,7 @@ std::optional<double> Yardstick::ratioOf(const Group& group) const {
 
 bool Yardstick::isOverloaded(const Group& group) const {
   if (group.trafficShare == 0) return false;
-  if (!overloadAt_) return ratioOf(group) > band_.high + kBandSlack;
+  if (!overloadAt_) return ratioOf(group) > bandOf(group.placement->pool).high + kBandSlack;
   const double request = autoscaling::real(
       autoscaling::requestOf({.requests = &group.set->requests}, {.name = "cpu"}, {}).amount);
   if (request == 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -17,12 +18,17 @@ class Yardstick {
   // A group's highest usage as a multiple of its target, if it has ready pods.
   [[nodiscard]] std::optional<double> ratioOf(const Group& group) const;
   [[nodiscard]] bool isOverloaded(const Group& group) const;
-  [[nodiscard]] autoscaling::Tolerance band() const { return band_; }
+  [[nodiscard]] autoscaling::Tolerance bandOf(const std::string& pool) const { return targetsOf(pool).band; }
 
  private:
-  std::vector<autoscaling::Policy> policies_;
+  struct Targets {
+    std::vector<autoscaling::Policy> policies;
+    autoscaling::Tolerance band{.low = 1, .high = 1};
+  };
+  [[nodiscard]] const Targets& targetsOf(const std::string& pool) const { return byPool_.at(pool); }
+
+  std::map<std::string, Targets> byPool_;  // they differ only by thresholds
   std::optional<double> overloadAt_;
-  autoscaling::Tolerance band_{.low = 1, .high = 1};
 };
 
 }  // namespace rollscale::sim

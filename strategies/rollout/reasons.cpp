@@ -45,7 +45,7 @@ std::string describeStrategy(const Snapshot& snapshot) {
   std::string text = blueGreenOf(snapshot) ? "BlueGreen" : "Canary";
   if (routingOf(snapshot)) text += " with traffic routing";
   text += ", " + describeRelease(snapshot);
-  if (snapshot.spec.paused) text += ", paused";
+  if (snapshot.spec.paused || (!snapshot.status.pauses.empty() && !isAborted(snapshot))) text += ", paused";
   if (snapshot.status.invalidSpec || !snapshot.spec.problem.empty()) text += ", invalid spec";
   return text;
 }

@@ -376,8 +376,9 @@ TEST_F(BesideTheHpa, AnIdleCanaryStaysPutAndAnOverloadedOneGrows) {
                           ::testing::Pair("hot-ours", ::testing::AnyOf(Sizes{20}, Sizes{21}, Sizes{20, 21})),
                           ::testing::Pair("idle-stock", Sizes{14, 17, 21})));
   EXPECT_EQ(conditionReason("ScalingActive", "idle-ours"), "ValidMetricFound");
-  EXPECT_THAT(cli({"explain", "idle-ours"}).out,
-              ::testing::AllOf(HasSubstr("65% of traffic"), HasSubstr("The stock HPA would choose 14.")));
+  EXPECT_THAT(
+      cli({"explain", "idle-ours"}).out,
+      ::testing::AllOf(HasSubstr("65/100 of the traffic"), HasSubstr("The stock HPA would choose 14.")));
   // Asked for one name, it reads less, and must say the same of it.
   const auto explained = [&](const Arguments& arguments) {
     const boost::json::value all = yaml(cli(arguments).out);

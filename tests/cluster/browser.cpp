@@ -4,14 +4,16 @@
 
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <fmt/core.h>
 
 #include "k8sclient/auth/base64.h"
+#include "k8sclient/manifests/files.h"
 #include "tests/support/client.h"
 
 namespace rollscale::testing {
 namespace {
 
-constexpr int kMostTabs = 60;
+constexpr int kMostTabs = 150;
 
 std::string scriptString(const std::string& text) {
   return boost::json::serialize(boost::json::string_view(text));
@@ -99,7 +101,19 @@ bool Browser::tabTo(const std::string& selector) {
 }
 
 void Browser::type(const std::string& text) {
-  for (const char each : text) press({each}, 0, {each});
+  for (const char each : text) press({each}, each == '\b' ? 8 : 0, each == '\b' ? "" : std::string{each});
+}
+
+std::string Browser::inspectAtBothWidths(const std::string& name) {
+  std::string misfits;
+  for (const int width : {390, 1280}) {
+    setWidth(width);
+    if (evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth") != "true")
+      misfits += std::to_string(width) + " ";
+    if (const std::string folder = k8s::environment("ROLLSCALE_SCREENSHOTS"); !folder.empty())
+      photograph(fmt::format("{}/{}-{}.png", folder, name, width));
+  }
+  return misfits;
 }
 
 void Browser::setWidth(int pixels) {

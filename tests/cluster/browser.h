@@ -22,6 +22,7 @@ class Browser {
   // The value of a JavaScript expression, as text. A promise is awaited.
   std::string evaluate(const std::string& expression);
   std::string document() { return evaluate("document.documentElement.outerHTML"); }
+  std::string text() { return evaluate("document.body.innerText"); }
   // Waits until the loaded page has this text.
   bool shows(const std::string& text);
 
@@ -30,10 +31,13 @@ class Browser {
   void type(const std::string& text);
   void pressEnter() { press("Enter", 13, "\r"); }
 
-  void setWidth(int pixels);
-  void photograph(const std::string& path);
+  // Returns the widths, of a phone and a desktop, that the page does not fit. ROLLSCALE_SCREENSHOTS names a
+  // folder for pictures.
+  std::string inspectAtBothWidths(const std::string& name);
 
  private:
+  void setWidth(int pixels);
+  void photograph(const std::string& path);
   void press(const std::string& key, int code, const std::string& text);
   int send(const std::string& method, boost::json::object parameters);
   boost::json::value call(const std::string& method, boost::json::object parameters = {});

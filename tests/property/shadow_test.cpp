@@ -57,7 +57,7 @@ TEST(RandomReleases, AnObserversEstimateFollowsATwinThatRollscaleControls) {
   std::cout << fmt::format("Near the twin: the estimate for {:.1f}% of the time, the HPA for {:.1f}%\n",
                            100 * estimate, 100 * realCount);
   EXPECT_GT(estimate, realCount);
-  EXPECT_GE(estimate, count < 100 ? 0.6 : 0.85);
+  EXPECT_GE(estimate, count < 100 ? 0.6 : 0.9);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
-#include "cli/html/report.h"
+#include "cli/simulate/summary.h"
 #include "simulator/scenario/scenario_format.h"
 #include "tests/support/manifests.h"
 #include "tests/support/process.h"
@@ -48,7 +48,8 @@ sim::Outcome playOurs(const Scene& scene) {
 
 std::string story(const sim::Outcome& outcome) {
   std::string text;
-  for (const std::string& line : cli::alignColumns(cli::timelineRows(outcome, 40), "")) text += "\n" + line;
+  for (const std::string& line : cli::alignColumns(cli::timelineRows(outcome, {}, 40), ""))
+    text += "\n" + line;
   return text;
 }
 

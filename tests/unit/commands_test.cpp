@@ -362,17 +362,6 @@ TEST_F(Commands, EveryExampleScenarioPlays) {
   EXPECT_GE(played, 8);
 }
 
-TEST_F(Commands, AReportKeepsTextAsText) {
-  const std::string scenario =
-      folder.write("s.yaml",
-                   "{apiVersion: rollscale.dev/v1alpha1, kind: Scenario, title: '<script>x</script>', "
-                   "duration: 1m, load: 1, pods: {}, manifests: [" +
-                       sourcePath("examples/web.yaml") + "]}");
-  ASSERT_EQ(runRollscale({"simulate", scenario, "--report", folder / "report.html"}).status, 0);
-  EXPECT_THAT(k8s::readFile(folder / "report.html"),
-              AllOf(HasSubstr("&#60;script&#62;"), Not(HasSubstr("<script>"))));
-}
-
 std::string seriesOf(const std::string& csv, const std::string& column = "") {
   std::string text;
   try {

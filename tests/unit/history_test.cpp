@@ -194,14 +194,35 @@ TEST_F(Histories, AnEstimateGrowsPastTheRealCountAndNeverBecomesAWrite) {
   EXPECT_THAT(changes(), ElementsAre());
 }
 
+TEST_F(Histories, TimeWithoutAnOperatorIsNotObserved) {
+  startAt(4, "maxReplicas: 30, dryRun: true");
+  clock.advance(65min);
+  restart([&] { clock.advance(48h); });
+  clock.advance(10min);
+  const int seconds = std::stoi(at(cli::encodeHistory(stored(), {.now = clock.now()}), "/observed/seconds"));
+  EXPECT_NEAR(seconds, 75 * 60, 6 * 60);
+}
+
+TEST_F(Histories, TellOfTroubleBeforeAnyDecision) {
+  startWith("Deployment", "maxReplicas: 30");
+  clock.advance(1min);
+  restart();
+  clock.advance(1min);
+  EXPECT_THAT(texts(EntryKind::Trouble), ElementsAre(HasSubstr("Deployment web does not exist")));
+  EXPECT_EQ(read("autoscalercheckpoints", "/savedAt").substr(0, 4), "1970")
+      << "it must not pass for a fresh memory";
+}
+
 HistoryEntry someChange(std::minstd_rand& random, Time at, Count from) {
+  const Count cpu = 30 + static_cast<Count>(random() % 70);
   const Count to = std::max<Count>(from + static_cast<Count>(random() % 9) - 4, 2);
   return {.at = at,
           .from = from,
           .replicas = to,
           .text = fmt::format("cpu is {}% against a target of 60%, which asks for {}; the 300s scale-down "
                               "window holds it at {}",
-                              30 + (random() % 70), to - static_cast<Count>(random() % 2), to)};
+                              cpu, to - static_cast<Count>(random() % 2), to),
+          .seen = {.readyPods = from, .usage = cpu * 100 / 60}};
 }
 
 TEST(HistoryPages, HoldAWeekOfAChangeInEveryFiveMinutesAndThenDropTheOldest) {
@@ -243,21 +264,23 @@ TEST(HistoryPages, HoldAWeekOfAChangeInEveryFiveMinutesAndThenDropTheOldest) {
 TEST(HistoryPages, OfThisFormatStayReadable) {
   const boost::json::value checkpoint = yaml(
       "history: {'0': {page: 0, entries: "
-      "'eJyLNrQwgAIdJf+SjNSi8KLMktQiJR0THXMgVspOTUlUKE4tUcgsUYrlAgAwGA0s'}}");
+      "'eJyLNrQwgAIdJf+SjNSi8KLMktQiJR0THXMgVspOTUlUKE4tUcgsUdIx1bE0juUCAHS8DiU='}}");
   EXPECT_THAT(readHistory(k8s::Field(checkpoint)).entries,
               ElementsAre(HistoryEntry{.at = Time(1800000000s),
                                        .kind = EntryKind::OtherWriter,
                                        .from = 4,
                                        .replicas = 7,
                                        .estimate = 4,
-                                       .text = "keda set it"}));
+                                       .text = "keda set it",
+                                       .seen = {.readyPods = 5, .usage = 93}}));
 }
 
 TEST(HistoryView, AddsUpThePodHoursBetweenTheTwoCounts) {
   const Time start{std::chrono::days(20000)};
   const StoredHistory history{.entries = {{.at = start, .replicas = 9},
                                           {.at = start + 1h, .replicas = 7, .estimate = 4},
-                                          {.at = start + 3h, .replicas = 7, .estimate = 8}}};
+                                          {.at = start + 3h, .replicas = 7, .estimate = 8}},
+                              .savedAt = start + 4h};
   const boost::json::value all = cli::encodeHistory(history, {.now = start + 4h});
   EXPECT_EQ(all.at("observed"), (boost::json::value{{"seconds", 10800},
                                                     {"actualPodHours", 21.0},
@@ -265,6 +288,7 @@ TEST(HistoryView, AddsUpThePodHoursBetweenTheTwoCounts) {
                                                     {"podHoursSaved", 5.0}}));
   EXPECT_EQ(cli::describeHistory(history, {.since = start + 2h, .now = start + 4h}).back(),
             "It would have left out 3.00 pod-hours, and added 1.00 at other times.");
+  EXPECT_EQ(at(cli::encodeHistory(history, {.now = start + 50h}), "/observed/seconds"), "12600");
 }
 
 }  // namespace

@@ -171,13 +171,13 @@ TEST_F(Sleeping, NeverWhilePodsHaveNoSample) {
   EXPECT_EQ(sizeAfter(20min), 2);
 }
 
-TEST_F(Sleeping, OneThatOnlyObservesStopsWriting) {
+TEST_F(Sleeping, OneThatOnlyObservesWritesTwiceAnHour) {
   startWith(std::string(kMaySleep) + ", dryRun: true");
   queue = 0;
   EXPECT_EQ(sizeAfter(10min), 2);
   requests.clear();
   clock.advance(1h);
-  EXPECT_EQ(countRequests("checkpoints"), 0);
+  EXPECT_EQ(countRequests("checkpoints"), 2);
 }
 
 TEST_F(Sleeping, AScheduleAloneWakesItUntilItsLastDateHasPassed) {

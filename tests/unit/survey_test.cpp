@@ -44,7 +44,7 @@ class Surveys : public ::testing::Test {
 
 TEST_F(Surveys, RankAWorkloadThatTheHpaInflatesAboveThoseThatCannotGain) {
   addWorkload("a-resting", 6, canaryYaml(kRouted, {10, 50}, 3));
-  addHpa("a-resting", "Rollout", "minReplicas: 6, maxReplicas: 30", "8");
+  addHpa("a-resting", "Rollout", "minReplicas: 6, maxReplicas: 30", "0");
   addWorkload("b-fixed", 3, "");
   addHpa("b-fixed", "Deployment", "minReplicas: 3, maxReplicas: 3");
   addHpa("c-absent", "Rollout", "maxReplicas: 3");
@@ -118,6 +118,25 @@ TEST_F(Surveys, CountAScaledObjectOnceWithOrWithoutItsHpa) {
     EXPECT_EQ(at(row, "/scaledBy"), "ScaledObject " + at(row, "/name"));
     EXPECT_EQ(at(row, "/usage/0/metric"), at(row, "/name") == "alone" ? "external metric kafka" : "cpu");
   }
+}
+
+TEST_F(Surveys, DoNotPlayWhatNoOneHpaScales) {
+  addWorkload("paused", 2, "");
+  add(
+      yaml("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {namespace: shop, name: paused, "
+           "annotations: "
+           "{autoscaling.keda.sh/paused: 'true'}}, spec: {scaleTargetRef: {name: paused}, triggers: [{type: "
+           "kafka}]}}"));
+  addWorkload("web", 2, "");
+  addHpa("web", "Deployment", "maxReplicas: 9");
+  boost::json::value second = autoscalerObject("HorizontalPodAutoscaler", {.ns = "shop", .name = "web"},
+                                               "Deployment", "maxReplicas: 5");
+  second.at("metadata").at("name") = "web2";
+  add(second);
+  const boost::json::value all = rows();
+  ASSERT_EQ(all.as_array().size(), 2);
+  EXPECT_EQ(at(all, "/0/reason"), "its ScaledObject is paused");
+  EXPECT_THAT(at(all, "/1/reason"), HasSubstr("both scale it"));
 }
 
 TEST_F(Surveys, KeepNamesAsTextAndRefuseWhatTheyCannotDo) {
