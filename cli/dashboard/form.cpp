@@ -30,13 +30,16 @@ Html renderControl(const Control& control, const std::string& current, const std
   if (!error.empty()) attributes = html(R"( aria-invalid="true" aria-describedby="{}-error")", control.key);
   if (control.type == Control::Type::Whole) attributes += html(R"( inputmode="numeric")");
   if (control.type == Control::Type::ReadOnly) attributes += html(" readonly");
-  const Html element = control.choices.empty() ? html(R"(<input name="{}" value="{}" placeholder="{}"{}>)",
-                                                      control.key, current, control.hint, attributes)
-                                               : html(R"(<select name="{}"{}>{}</select>)", control.key,
-                                                      attributes, renderOptions(control, current));
+  Html element = html(R"(<input name="{}" value="{}" placeholder="{}"{}>)", control.key, current,
+                      control.hint, attributes);
+  if (control.type == Control::Type::Lines)
+    element = html(R"(<textarea name="{}" rows="2"{}>{}</textarea>)", control.key, attributes, current);
+  if (!control.choices.empty())
+    element =
+        html(R"(<select name="{}"{}>{}</select>)", control.key, attributes, renderOptions(control, current));
+  const bool isWide = control.type == Control::Type::LongText || control.type == Control::Type::Lines;
   return html(
-      R"(<div class="field{}"><label>{}{}</label>{}</div>)",
-      control.type == Control::Type::LongText ? " wide" : "", control.label, element,
+      R"(<div class="field{}"><label>{}{}</label>{}</div>)", isWide ? " wide" : "", control.label, element,
       error.empty() ? Html() : html(R"(<small class="bad" id="{}-error">{}</small>)", control.key, error));
 }
 
@@ -47,7 +50,8 @@ FormValues parseForm(const std::string& text) {
   for (const char each : text) target += each == '+' ? "%20" : std::string(1, each);
   FormValues values;
   if (const auto url = boost::urls::parse_origin_form(target)) {
-    for (const auto& parameter : url->params()) values[parameter.key] = boost::trim_copy(parameter.value);
+    for (const auto& parameter : url->params())
+      std::erase(values[parameter.key] = boost::trim_copy(parameter.value), '\r');
   }
   return values;
 }

@@ -43,7 +43,7 @@ Row rowOf(const KnownWorkload& workload, const std::vector<Remark>& remarks) {
   scalers.reserve(workload.scalers.size());
   for (const AutoscalerPointer& scaler : workload.scalers) scalers.push_back(shortKindOf(*scaler));
   Row row = cellsOf({"", workload.name.kind, describePods(workload),
-                     fmt::format("{}", fmt::join(scalers, ", ")), "Nothing is amiss."});
+                     fmt::format("{}", fmt::join(scalers, ", ")), "Its autoscaler reports no trouble."});
   row.front() = html(R"(<a href="{}">{}</a>)", workloadLink(workload.name), titleOf(workload.name));
   if (!remarks.empty()) row.back() = renderRemarks(remarks);
   return row;

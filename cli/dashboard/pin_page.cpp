@@ -8,12 +8,22 @@
 namespace rollscale::cli {
 namespace {
 
+// A new pin replaces the old one whole, so the form begins with that.
+FormValues withPresentPin(FormValues values, const std::optional<bounds::Pin>& pin, Time now) {
+  if (!pin || pin->until <= now) return values;
+  values.insert({{"min", pin->minReplicas ? std::to_string(*pin->minReplicas) : ""},
+                 {"max", pin->maxReplicas ? std::to_string(*pin->maxReplicas) : ""},
+                 {"for", formatElapsed(std::chrono::ceil<std::chrono::minutes>(pin->until - now))},
+                 {"reason", pin->reason}});
+  return values;
+}
+
 Page pinPage(const AutoscalerRecord& autoscaler, const FormValues& values, const FormErrors& errors,
              Time now) {
   using enum Control::Type;
   const std::vector<Control> controls{{"min", "Fewest pods", Whole},
                                       {"max", "Most pods", Whole},
-                                      {"for", "For", Text, "2h"},
+                                      {"for", "For, such as 2h"},
                                       {"reason", "Reason", LongText}};
   const std::optional<bounds::Pin>& pin = autoscaler.overrides.pin;
   const bool isPinned = pin && pin->until > now;
@@ -21,7 +31,7 @@ Page pinPage(const AutoscalerRecord& autoscaler, const FormValues& values, const
   above += isPinned ? html("<p>At present {}, which is in {}.</p>", describe(*pin),
                            formatElapsed(pin->until - now))
                     : html("<p>A pin overrides the policy's range at once, and expires by itself.</p>");
-  for (const std::string& obstacle : obstaclesToPin(autoscaler, {}))
+  for (const std::string& obstacle : obstaclesToPin(autoscaler, {.minReplicas = kMaxCount}))
     above += notice("Note that " + obstacle + ".");
   return dashboardPage(
       "Pin " + autoscaler.meta.key().text(),
@@ -59,7 +69,7 @@ void answer(Cluster& cluster, const AutoscalerRecord& autoscaler, const FormValu
   const std::optional<bounds::Pin> pin =
       action == "pin" ? std::optional(readPinForm(values, now, errors)) : std::nullopt;
   if (!errors.empty() || (action != "pin" && action != "unpin")) {
-    reply(pinPage(autoscaler, values, errors, now));
+    reply(pinPage(autoscaler, withPresentPin(values, autoscaler.overrides.pin, now), errors, now));
     return;
   }
   k8s::Request request = pinRequest(autoscaler.meta.key(), pin);

@@ -103,6 +103,10 @@ FormErrors checkPolicyForm(FormValues values, const boost::json::value& autoscal
   checkName("name", "-.", kLongestName, values, errors);
   if (values["cpu"].empty() && !valueOf(formOf(applyForm(values, autoscaler)), "cpu").empty())
     errors["cpu"] = "Give a target here, or some other metric.";
+  if (!values["cpu"].empty() && !values["lenderKind"].empty()) {
+    errors["cpu"] = "Empty this, since the metrics come from another object.";
+    values["cpu"].clear();
+  }
   std::map<std::string, int> attempts;
   for (;;) {
     const boost::json::value applied = applyForm(values, autoscaler);

@@ -27,7 +27,6 @@ PolicySection workloadSection() {
 
 PolicySection utilizationSection(const std::string& resource, const std::string& label) {
   boost::json::object source{{"name", resource}};
-  source["target"].emplace_object()["type"] = "Utilization";
   return {.legend = "Targets",
           .fields = {{{resource, label + ", % of request", Whole},
                       {"resource", "target", "averageUtilization"},
@@ -48,7 +47,7 @@ PolicySection querySection() {
   return {.legend = "A Prometheus query",
           .fold = "Other metrics",
           .fields = {{{"server", "Server"}, {"prometheus", "server"}, "a"},
-                     {{"query", "Query", LongText}, {"prometheus", "query"}, "a"},
+                     {{"query", "Query", Lines}, {"prometheus", "query"}, "a"},
                      {{"per", "One figure for each", Text, "default", {"", "Pod", "Revision", "Workload"}},
                       {"prometheus", "per"},
                       "Workload"},

@@ -16,7 +16,6 @@ using Place = PolicySection::Place;
 constexpr std::size_t kMostScheduleRows = 51;
 constexpr std::array kScheduleFields{"Name", "Start", "End", "Zone", "Min", "Max"};
 
-// A text input holds no line breaks.
 std::string readAt(const value& root, const JsonPath& path) {
   std::string pointer;
   for (const std::string& step : path) pointer += "/" + step;
@@ -25,7 +24,7 @@ std::string readAt(const value& root, const JsonPath& path) {
   if (!found || *found == false) return {};
   std::string text =
       found->is_double() ? fmt::format("{:.15g}", found->get_double()) : k8s::Field(*found).text();
-  std::ranges::replace_if(text, [](char each) { return each == '\n' || each == '\r'; }, ' ');
+  std::erase(text, '\r');
   return boost::trim_copy(text);
 }
 
@@ -61,6 +60,12 @@ bool includes(const value& whole, const value& part) {
     const value* found = whole.get_object().if_contains(member.key());
     return found && includes(*found, member.value());
   });
+}
+
+// The operator goes by which of a target's fields is there, whatever its type says.
+bool isShownBy(const PolicySection& section, const value& metric) {
+  return includes(metric, section.metric) && (!section.metric.as_object().contains("resource") ||
+                                              !readAt(metric, section.fields[0].path).empty());
 }
 
 boost::json::array listIn(const value& autoscaler, std::string_view name) {
@@ -105,13 +110,14 @@ void writeChanges(const PolicySection& section, const FormValues& wanted, const 
 
 void applyMetric(const PolicySection& section, const FormValues& wanted, const FormValues& shown,
                  boost::json::array& metrics) {
-  value* metric =
-      std::ranges::find_if(metrics, [&](const value& each) { return includes(each, section.metric); });
+  value* metric = std::ranges::find_if(metrics, [&](const value& each) { return isShownBy(section, each); });
   if (metric == metrics.end()) metric = &metrics.emplace_back(section.metric);
   writeChanges(section, wanted, shown, *metric);
   if (metric->as_object().contains("prometheus")) {
     writeAt(*metric, JsonPath{"prometheus", "target", "type"},
             valueOf(wanted, "value").empty() ? "AverageValue" : "Value");
+  } else {
+    writeAt(*metric, JsonPath{"resource", "target", "type"}, "Utilization");
   }
   if (isEmpty(section, wanted)) metrics.erase(metric);
 }
@@ -140,12 +146,29 @@ FormValues withoutEmptySchedules(FormValues values) {
   return values;
 }
 
+FormValues schedulesIn(const FormValues& values) {
+  FormValues chosen = values;
+  std::erase_if(chosen,
+                [](const auto& each) { return !each.first.starts_with("schedule") || each.second.empty(); });
+  return chosen;
+}
+
+std::string describeOtherMetrics(const value& autoscaler) {
+  std::ptrdiff_t others = std::ssize(listIn(autoscaler, "metrics"));
+  for (const PolicySection& section : policySections(0))
+    others -= section.place == Place::Metric && rootOf(section, autoscaler) ? 1 : 0;
+  if (others == 0) return {};
+  return fmt::format(
+      "It also scales on {}, which the preview shows. The metric that asks for the most pods wins.",
+      others == 1 ? "another metric" : fmt::format("{} other metrics", others));
+}
+
 std::optional<JsonPath> rootOf(const PolicySection& section, const value& autoscaler) {
   if (section.place == Place::Object) return JsonPath();
   if (section.place == Place::Schedule) return JsonPath{"spec", "schedules", std::to_string(section.row)};
   const boost::json::array metrics = listIn(autoscaler, "metrics");
   const value* found =
-      std::ranges::find_if(metrics, [&](const value& each) { return includes(each, section.metric); });
+      std::ranges::find_if(metrics, [&](const value& each) { return isShownBy(section, each); });
   if (found == metrics.end()) return std::nullopt;
   return JsonPath{"spec", "metrics", std::to_string(found - metrics.begin())};
 }
@@ -202,8 +225,9 @@ Html renderPolicyFields(const FormValues& values, const FormErrors& errors, bool
     std::ranges::transform(section.fields, std::back_inserter(controls), &PolicyField::control);
     isUsed |= !isEmpty(section, values);
     if (next && next->legend == section.legend) continue;
-    fold += html("<fieldset><legend>{}</legend>{}</fieldset>", section.legend,
-                 renderControls(std::exchange(controls, {}), values, errors));
+    fold += html("<fieldset><legend>{}</legend>{}{}</fieldset>", section.legend,
+                 renderControls(std::exchange(controls, {}), values, errors),
+                 section.legend == "Targets" ? valueOf(values, "otherMetrics") : "");
     if (next && next->fold == section.fold) continue;
     all += section.fold.empty() ? fold
                                 : html("<details{}><summary>{}</summary>{}</details>", isUsed ? " open" : "",

@@ -9,6 +9,10 @@ namespace rollscale::cli {
 std::vector<PolicySection> sectionsFor(const FormValues& values);
 // Moves schedules up into the rows of those that were emptied.
 FormValues withoutEmptySchedules(FormValues values);
+// Those of the values that belong to a schedule, and are not empty.
+FormValues schedulesIn(const FormValues& values);
+// A sentence on the metrics that the form has no field for, or empty.
+std::string describeOtherMetrics(const boost::json::value& autoscaler);
 FormValues formOf(const boost::json::value& autoscaler);
 // Changes only what differs from formOf(autoscaler), so that all the form does not show is kept. The result
 // may not be valid.

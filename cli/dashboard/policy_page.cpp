@@ -26,27 +26,39 @@ std::string editionOf(const k8s::Field& autoscaler) {
 void rebase(const k8s::Field& autoscaler, FormValues& values) {
   values["edition"] = editionOf(autoscaler);
   values["original"] = encodeForm(formOf(autoscaler.json()));
+  values["otherMetrics"] = describeOtherMetrics(autoscaler.json());
+}
+
+// A row's number says nothing of which schedule it is, so schedules are merged only as a whole.
+void mergeSchedules(const FormValues& original, const FormValues& theirs, FormValues& values,
+                    Lines& changes) {
+  const FormValues before = schedulesIn(original);
+  const FormValues now = schedulesIn(theirs);
+  if (now == before) return;
+  if (schedulesIn(values) == before) {
+    for (const auto& [key, text] : before) values.erase(key);
+    for (const auto& [key, text] : now) values[key] = text;
+  }
+  changes.emplace_back(schedulesIn(values) == now ? "the schedules"
+                                                  : "the schedules, all of which yours would replace");
 }
 
 // Takes over the other changes that the person has not made one of their own against, and describes them all.
 Lines mergeConcurrentEdit(const k8s::Field& current, FormValues& values) {
   FormValues original = parseForm(values["original"]);
   FormValues theirs = formOf(current.json());
-  FormValues both = theirs;
-  std::erase_if(both, [](const auto& each) { return each.second.empty(); });
-  both.insert(original.begin(), original.end());
   Lines changes;
-  for (const PolicySection& section : sectionsFor(both)) {
+  for (const PolicySection& section : policySections(0)) {
     for (const PolicyField& field : section.fields) {
       const std::string& key = field.control.key;
-      if (theirs[key] == original[key]) continue;
+      if (section.place == PolicySection::Place::Schedule || theirs[key] == original[key]) continue;
       if (values[key] == original[key]) values[key] = theirs[key];
       changes.push_back(fmt::format("{} under {} to \"{}\"{}", field.control.label, section.legend,
                                     theirs[key],
                                     values[key] == theirs[key] ? "" : ", which your value would replace"));
     }
   }
-  values = withoutEmptySchedules(std::move(values));
+  mergeSchedules(original, theirs, values, changes);
   rebase(current, values);
   return changes;
 }
@@ -56,7 +68,7 @@ Page formPage(const FormValues& values, const FormErrors& errors, const Html& pr
   const bool existing = !valueOf(values, "edition").empty();
   const k8s::Key key{.ns = valueOf(values, "namespace"), .name = valueOf(values, "name")};
   Html hidden;
-  for (const char* name : {"edition", "original"})
+  for (const char* name : {"edition", "original", "otherMetrics"})
     hidden += html(R"(<input type="hidden" name="{}" value="{}">)", name, valueOf(values, name));
   Html actions = html(R"(<button name="action" value="preview">Preview</button>)");
   if (existing) {
@@ -146,7 +158,7 @@ class Submission : public std::enable_shared_from_this<Submission> {
       reply_(redirectTo("./"));
       return;
     }
-    values_["edition"] = values_["original"] = "";
+    values_["edition"] = values_["original"] = values_["otherMetrics"] = "";
     holdBack(
         "Someone else has deleted this policy since you opened it. Saving creates it again, with only what "
         "this form shows.");

@@ -6,7 +6,7 @@ namespace rollscale::cli {
 namespace {
 
 using Kind = HistoryEntry::Kind;
-using Style = Series::Style;
+using Style = Trace::Style;
 
 std::optional<double> asValue(std::optional<Count> count, double unit = 1) {
   return count ? std::optional(static_cast<double>(*count) * unit) : std::nullopt;
@@ -36,11 +36,11 @@ std::string labelOf(const HistoryEntry& entry) {
 
 std::vector<Chart> historyCharts(const StoredHistory& history, const LiveSamples& samples,
                                  const TimeAxis& axis, std::optional<Chart::Band> band) {
-  Series wanted{.name = "replicas wanted"};
-  Series estimate{.name = "rollscale's estimate", .colour = policyColour(1), .style = Style::Dashed};
-  Series changes{.name = "a change", .style = Style::Dots};
-  Series ready{.name = "ready pods", .colour = revisionColour(2), .style = Style::Dots};
-  Series usage{.name = "at each entry", .colour = policyColour(1), .style = Style::Dots};
+  Trace wanted{.name = "replicas wanted"};
+  Trace estimate{.name = "rollscale's estimate", .colour = policyColour(1), .style = Style::Dashed};
+  Trace changes{.name = "a change", .style = Style::Dots};
+  Trace ready{.name = "ready pods", .colour = revisionColour(2), .style = Style::Dots};
+  Trace usage{.name = "at each entry", .colour = policyColour(1), .style = Style::Dots};
   std::vector<Chart::Mark> marks;
   for (const HistoryEntry& entry : history.entries) {
     if (entry.at < axis.from) wanted.points = estimate.points = {};
@@ -55,10 +55,10 @@ std::vector<Chart> historyCharts(const StoredHistory& history, const LiveSamples
     if (std::string label = labelOf(entry); !label.empty())
       marks.push_back({entry.at, std::move(label), entry.text});
   }
-  for (Series* line : {&wanted, &estimate})
+  for (Trace* line : {&wanted, &estimate})
     line->points.push_back({.at = axis.to, .value = line->points.back().value});
-  Series readyNow{.colour = ready.colour};
-  Series usageNow{.name = "while this page was open", .colour = usage.colour};
+  Trace readyNow{.colour = ready.colour};
+  Trace usageNow{.name = "while this page was open", .colour = usage.colour};
   for (const LiveSample& sample : samples) {
     readyNow.points.push_back({.at = sample.at, .value = asValue(sample.seen.readyPods)});
     usageNow.points.push_back({.at = sample.at, .value = asValue(sample.seen.usage, 0.01)});
@@ -68,8 +68,7 @@ std::vector<Chart> historyCharts(const StoredHistory& history, const LiveSamples
                .series = {ready, readyNow, wanted, changes},
                .marks = marks,
                .wholeNumbers = true};
-  if (std::ranges::any_of(estimate.points,
-                          [](const Series::Point& point) { return point.value.has_value(); }))
+  if (std::ranges::any_of(estimate.points, [](const Trace::Point& point) { return point.value.has_value(); }))
     counts.series.push_back(std::move(estimate));
   if (!band) return {counts};
   return {counts,
@@ -87,7 +86,7 @@ std::vector<Chart> liveCharts(const LiveSamples& samples) {
                       .style = TimeAxis::Style::Local};
   const auto pointsOf = [&](const auto& read) {
     // The first sample stands for the moments before it, or there would be nothing to see.
-    std::vector<Series::Point> points{
+    std::vector<Trace::Point> points{
         {.at = samples.front().at - std::chrono::seconds(5), .value = read(samples.front())}};
     for (const LiveSample& sample : samples) points.push_back({.at = sample.at, .value = read(sample)});
     return points;

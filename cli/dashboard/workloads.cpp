@@ -47,6 +47,10 @@ void remarkOnScaler(const AutoscalerRecord& scaler, Time now, std::vector<Remark
   }
   if (scaler.keda) {
     if (!scaler.keda->pausedBy.empty()) add(Moving, "it is paused by " + scaler.keda->pausedBy);
+    for (const StoredStatus::Condition& each : scaler.status.conditions) {
+      if (*each.type == (each.holds ? "Fallback" : "Ready"))
+        add(Trouble, each.message->empty() ? *each.reason : *each.message);
+    }
     return;
   }
   if (isOurs && scaler.status.conditions.empty()) add(Trouble, "no operator has acted on it");
@@ -103,8 +107,11 @@ std::vector<Remark> remarksOn(const KnownWorkload& workload, Time now) {
   std::vector<Remark> remarks;
   if (workload.rollout) remarkOnRollout(*workload.rollout, remarks);
   for (const AutoscalerPointer& scaler : workload.scalers) remarkOnScaler(*scaler, now, remarks);
-  std::ranges::stable_sort(remarks, {}, &Remark::attention);
-  return remarks;
+  std::vector<Remark> ranked;
+  for (const Attention attention : {Trouble, Moving, Calm})
+    std::ranges::copy_if(remarks, std::back_inserter(ranked),
+                         [&](const Remark& each) { return each.attention == attention; });
+  return ranked;
 }
 
 Html renderRemarks(const std::vector<Remark>& remarks) {

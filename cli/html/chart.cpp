@@ -10,6 +10,7 @@ namespace {
 
 // The drawing is stretched to fit, and its labels are HTML, so that they keep their size on a phone.
 constexpr double kSide = 1000;
+constexpr double kLeastTop = 1e-6;
 constexpr double kHighestLinearRatio = 3;
 constexpr double kLowestLogarithmicRatio = 0.25;
 // How much of a phone's plot one letter of a label takes.
@@ -52,16 +53,16 @@ class ValueScale {
 
 std::string abbreviate(double value) {
   for (const auto& [size, letter] : {std::pair(1e9, 'G'), {1e6, 'M'}, {1e3, 'k'}}) {
-    if (value >= size * 10) return fmt::format("{:.3g}{}", value / size, letter);
+    if (value >= std::max(size, 1e4)) return fmt::format("{:.3g}{}", value / size, letter);
   }
   return fmt::format("{:.4g}", value);
 }
 
 // Each stacked series gets the height of its top, and the tallest is drawn first.
-std::vector<Series> inDrawingOrder(std::vector<Series> all) {
-  const auto others = std::ranges::stable_partition(
-      all, [](const Series& each) { return each.style == Series::Style::Stacked; });
-  const std::span stacked(all.begin(), others.begin());
+std::vector<Trace> inDrawingOrder(std::vector<Trace> all) {
+  const std::span stacked(all.begin(), std::ranges::find_if(all, [](const Trace& each) {
+                            return each.style != Trace::Style::Stacked;
+                          }));
   for (std::size_t index = 1; index < stacked.size(); ++index) {
     for (std::size_t point = 0; point < stacked[index].points.size(); ++point) {
       if (std::optional<double>& value = stacked[index].points[point].value)
@@ -72,16 +73,16 @@ std::vector<Series> inDrawingOrder(std::vector<Series> all) {
   return all;
 }
 
-double highestIn(const Chart& chart, const std::vector<Series>& all) {
+double highestIn(const Chart& chart, const std::vector<Trace>& all) {
   double highest = std::max(chart.leastTop, chart.band ? chart.band->high : 0);
-  for (const Series& series : all) {
-    for (const Series::Point& point : series.points) highest = std::max(highest, point.value.value_or(0));
+  for (const Trace& series : all) {
+    for (const Trace::Point& point : series.points) highest = std::max(highest, point.value.value_or(0));
   }
-  return highest > 0 ? highest : 1;
+  return highest > kLeastTop ? highest : 1;
 }
 
-Html stroke(const Series& series, std::string_view path, std::string_view detail = {}) {
-  using enum Series::Style;
+Html stroke(const Trace& series, std::string_view path, std::string_view detail = {}) {
+  using enum Trace::Style;
   if (series.style == Stacked) return html(R"(<path fill="{}" d="{}"/>)", series.colour, path);
   return html(R"(<path class="{}" stroke="{}"{} d="{}">{}</path>)", series.style == Dots ? "dots" : "line",
               series.colour, Html{series.style == Dashed ? R"( stroke-dasharray="5 3")" : ""}, path,
@@ -94,7 +95,7 @@ class Drawing {
       : chart_(chart), series_(inDrawingOrder(chart.series)), scale_(chart, highestIn(chart, series_)) {}
 
   Html figure() && {
-    for (const Series& series : series_) draw(series);
+    for (const Trace& series : series_) draw(series);
     drawAxes();
     drawShading();
     drawMarks();
@@ -107,13 +108,13 @@ class Drawing {
  private:
   [[nodiscard]] double x(Time at) const { return kSide * chart_.axis.positionOf(at); }
 
-  void draw(const Series& series) {
-    const std::string_view ground = series.style == Series::Style::Stacked ? "V1000Z" : "";
+  void draw(const Trace& series) {
+    const std::string_view ground = series.style == Trace::Style::Stacked ? "V1000Z" : "";
     std::string path;
     std::optional<double> last;
-    for (const Series::Point& point : series.points) {
+    for (const Trace::Point& point : series.points) {
       const double at = x(point.at);
-      if (series.style == Series::Style::Dots) {
+      if (series.style == Trace::Style::Dots) {
         if (point.value)
           shapes_ +=
               stroke(series, fmt::format("M{:.1f} {:.1f}h0", at, scale_.y(*point.value)), point.detail);
@@ -160,7 +161,7 @@ class Drawing {
     std::array<double, 2> taken{-1, -1};  // how far each line of labels is filled
     for (const Chart::Mark& mark : chart_.marks) {
       const double at = chart_.axis.positionOf(mark.at);
-      shapes_ += html(R"(<path class="mark" d="M{:.1f} 0V{}"><title>{}: {}</title></path>)", at * kSide,
+      behind_ += html(R"(<path class="mark" d="M{:.1f} 0V{}"><title>{}: {}</title></path>)", at * kSide,
                       kSide, chart_.axis.format(mark.at), mark.detail);
       const double width = kLetterWidth * static_cast<double>(mark.label.size() + 1);
       const bool backwards = at + width > 1;
@@ -180,10 +181,10 @@ class Drawing {
                   sample, name);
     };
     constexpr std::string_view kBlock = "M0 0H20V10H0Z";
-    for (const Series& series : chart_.series) {
-      const std::string_view line = series.style == Series::Style::Dots ? "M10 5h0" : "M0 5H20";
+    for (const Trace& series : chart_.series) {
+      const std::string_view line = series.style == Trace::Style::Dots ? "M10 5h0" : "M0 5H20";
       if (!series.name.empty())
-        add(stroke(series, series.style == Series::Style::Stacked ? kBlock : line), series.name);
+        add(stroke(series, series.style == Trace::Style::Stacked ? kBlock : line), series.name);
     }
     if (chart_.band && chart_.band->low < chart_.band->high)
       add(html(R"(<path class="band" d="{}"/>)", kBlock), "tolerated");
@@ -192,7 +193,7 @@ class Drawing {
   }
 
   const Chart& chart_;
-  std::vector<Series> series_;
+  std::vector<Trace> series_;
   ValueScale scale_;
   Html behind_;
   Html shapes_;

@@ -8,7 +8,7 @@
 // The one kind of plot, for reports and the dashboard: values over time.
 namespace rollscale::cli {
 
-struct Series {
+struct Trace {
   enum class Style : std::uint8_t { Line, Dashed, Dots, Stacked };
   // A value holds until the next point. One without a value begins a gap.
   struct Point {
@@ -40,8 +40,8 @@ struct Chart {
   };
   std::string title;  // it names the unit
   TimeAxis axis;
-  std::vector<Series> series;
-  std::vector<Mark> marks;  // in order of time
+  std::vector<Trace> series;  // stacked ones first
+  std::vector<Mark> marks;    // in order of time
   std::vector<std::pair<Time, Time>> overloads;
   // With one, values are multiples of a target. If they go far above it, the scale is logarithmic.
   std::optional<Band> band;

@@ -23,14 +23,14 @@ figure{margin:12px 0;display:flex;flex-direction:column;justify-content:space-be
 .plot{position:relative;height:150px;margin:32px 24px 26px 48px;font-size:11px;color:var(--soft)}
 .plot svg{position:absolute;width:100%;height:100%;overflow:visible;color:var(--ink)}.plot path{vector-effect:non-scaling-stroke}
 .plot span{position:absolute;white-space:nowrap;line-height:13px}.y{right:100%;padding-right:6px;translate:0 -50%}.x{top:100%;padding-top:5px;translate:-50%}
-.line{fill:none;stroke-width:1.8}.dots{stroke-width:6;stroke-linecap:round}.grid{stroke:var(--line)}.mark{stroke:var(--soft);stroke-dasharray:2 3}
+.line{fill:none;stroke-width:1.8}.dots{stroke-width:6;stroke-linecap:round}.grid{stroke:var(--line)}.mark{stroke:var(--soft);stroke-dasharray:2 3;opacity:.6}
 .band{fill:var(--good);opacity:.16}.over{fill:var(--bad);stroke:var(--bad);opacity:.2}
 .notice{background:var(--card);border-left:4px solid var(--bad);padding:10px 14px}
 nav,.row{display:flex;flex-wrap:wrap;gap:8px 16px;align-items:center}fieldset .row{align-items:start}nav a:first-child{font-weight:700;text-decoration:none;margin-right:auto}
 fieldset{border:1px solid var(--line);border-radius:6px;margin:12px 0;min-width:0}legend{font-weight:600}
 label{display:inline-flex;flex-direction:column;font-size:.85rem;color:var(--soft);max-width:100%}form.row{align-items:end}
 .field{width:11.8em;max-width:100%}.field.wide{width:38em}.field label{display:flex}.field small{display:block}[aria-invalid]{border:2px solid var(--bad)}
-input,select,button{font:inherit;font-size:15px;padding:5px 9px;height:36px;max-width:100%}button{cursor:pointer}form{margin-bottom:12px}
+textarea{font:inherit;font-size:15px;padding:5px 9px}input,select,button{font:inherit;font-size:15px;padding:5px 9px;height:36px;max-width:100%}button{cursor:pointer}form{margin-bottom:12px}
 @media(max-width:900px){
 table,tbody{display:block;font-size:.9rem}thead{display:none}tr{display:flex;flex-wrap:wrap;gap:0 14px;padding:6px 0;border-bottom:1px solid var(--line)}
 td{border:0;padding:0}td:empty{display:none}td:first-child{font-weight:600}td:last-child:not([data-label]){flex:100%}td:not(:last-child)>span{display:inline}
@@ -71,7 +71,7 @@ Html table(const std::vector<std::string>& headings, std::span<const Row> rows) 
   for (const Row& row : rows) {
     Html cells;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const bool labelled = column > 0 && !(endsInProse && column + 1 == row.size());
+      const bool labelled = column > 0 && (!endsInProse || column + 1 < row.size());
       cells += row[column].text.empty()
                    ? html("<td></td>")
                    : html("<td{}><span>{}</span></td>",

@@ -62,8 +62,8 @@ std::optional<double> busiestIn(const sim::Frame& frame, const Chosen& chosen) {
 }
 
 template <typename Read>
-std::vector<Series::Point> pointsOf(const sim::Outcome& outcome, const TimeAxis& axis, const Read& read) {
-  std::vector<Series::Point> points;
+std::vector<Trace::Point> pointsOf(const sim::Outcome& outcome, const TimeAxis& axis, const Read& read) {
+  std::vector<Trace::Point> points;
   points.reserve(outcome.frames.size());
   for (const sim::Frame& frame : outcome.frames)
     points.push_back({.at = axis.from + frame.at, .value = read(frame)});
@@ -135,7 +135,7 @@ std::vector<Chart> comparisonCharts(const std::vector<sim::Outcome>& outcomes, c
     for (const auto& [chart, figure] : {std::pair(&pods, &podsIn), {&usage, &busiestIn}}) {
       chart->series.push_back({.name = outcome.label,
                                .colour = policyColour(index),
-                               .style = dashed ? Series::Style::Dashed : Series::Style::Line,
+                               .style = dashed ? Trace::Style::Dashed : Trace::Style::Line,
                                .points = pointsOf(outcome, axis, [read = figure](const sim::Frame& frame) {
                                  return read(frame, anyGroup);
                                })});
@@ -156,7 +156,7 @@ std::vector<Chart> policyCharts(const sim::Outcome& outcome, const std::vector<s
   for (std::size_t index = 0; index < parts.size(); ++index) {
     pods.series.push_back({.name = parts[index].name,
                            .colour = revisionColour(index),
-                           .style = Series::Style::Stacked,
+                           .style = Trace::Style::Stacked,
                            .points = pointsOf(outcome, axis, [&](const sim::Frame& frame) {
                              return podsIn(frame, parts[index].has);
                            })});
@@ -177,12 +177,12 @@ std::vector<Chart> policyCharts(const sim::Outcome& outcome, const std::vector<s
       const Chosen chosen = [&](const auto& frame, const auto& group) {
         return within(frame, group) && parts[index].has(frame, group);
       };
-      Series series{.name = parts[index].name,
-                    .colour = revisionColour(index),
-                    .points = pointsOf(outcome, axis,
-                                       [&](const sim::Frame& frame) { return busiestIn(frame, chosen); })};
+      Trace series{.name = parts[index].name,
+                   .colour = revisionColour(index),
+                   .points = pointsOf(outcome, axis,
+                                      [&](const sim::Frame& frame) { return busiestIn(frame, chosen); })};
       if (std::ranges::any_of(series.points,
-                              [](const Series::Point& point) { return point.value.has_value(); }))
+                              [](const Trace::Point& point) { return point.value.has_value(); }))
         usage.series.push_back(std::move(series));
     }
   };
@@ -192,7 +192,7 @@ std::vector<Chart> policyCharts(const sim::Outcome& outcome, const std::vector<s
     return charts;
   }
   for (const auto& each : outcome.bands) {
-    addUsage("Pool " + each.first + ", in multiples of its cpuMax",
+    addUsage("Pool " + each.first + ", in multiples of its target",
              {.low = each.second.low, .high = each.second.high},
              [&](const auto&, const sim::GroupFrame& group) { return group.pool == each.first; });
   }

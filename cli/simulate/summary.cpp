@@ -26,7 +26,8 @@ Ranking rank(const std::vector<sim::Outcome>& outcomes, Figure sim::Summary::* f
   std::vector<const sim::Outcome*> sorted;
   sorted.reserve(outcomes.size());
   for (const sim::Outcome& outcome : outcomes) sorted.push_back(&outcome);
-  std::ranges::stable_sort(sorted, {}, [&](const sim::Outcome* each) { return each->summary.*figure; });
+  std::ranges::sort(sorted, {},
+                    [&](const sim::Outcome* each) { return std::pair(each->summary.*figure, each); });
   Ranking ranking{.bestFigure = format(sorted[0]->summary)};
   for (const sim::Outcome* each : sorted) {
     if (format(each->summary) == ranking.bestFigure) {
@@ -76,10 +77,14 @@ std::string compareOutcomes(const std::vector<sim::Outcome>& outcomes) {
 }
 
 std::string describeMeasure(const sim::Scenario& scenario) {
+  const bool hasThresholds = std::ranges::any_of(scenario.contenders, [](const sim::Contender& each) {
+    return decodeAutoscaler(k8s::Field(each.autoscaler)).pools[0].thresholds.has_value();
+  });
   return fmt::format(
       "Overloaded means that no pod serves, or that a revision with traffic is above {}.{}",
       scenario.overloadAt ? fmt::format("{:g}% of its CPU request", *scenario.overloadAt)
-                          : "the tolerance of the highest target among the policies",
+                          : fmt::format("the tolerance of the highest target among the policies{}",
+                                        hasThresholds ? ", where a pool's cpuMax counts as one" : ""),
       scenario.measureFrom > Duration::zero()
           ? fmt::format(" The figures leave out the first {}.", formatElapsed(scenario.measureFrom))
           : "");

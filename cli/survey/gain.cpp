@@ -125,7 +125,7 @@ std::vector<Gain> rankGains(std::vector<Subject> subjects, const std::function<v
   std::vector<Gain> gains;
   gains.reserve(subjects.size());
   // The largest go first, so that no core is left with one of them at the end.
-  std::ranges::stable_sort(subjects, std::greater(), &Subject::replicas);
+  std::ranges::sort(subjects, std::greater(), &Subject::replicas);
   for (Subject& subject : subjects) gains.push_back({.subject = std::move(subject)});
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> casesPlayed = 0;

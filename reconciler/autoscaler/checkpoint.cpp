@@ -196,7 +196,8 @@ bool mustPrecede(const std::vector<ScaleWrite>& writes, const AutoscalerMemory& 
 bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory,
                    const CheckpointState& stored, bool isShrinking, Time now) {
   const Duration age = now - stored.savedAt;
-  if (memory.age != AutoscalerMemory::Age::Live) return !stored.history.news.empty();
+  if (memory.age != AutoscalerMemory::Age::Live)
+    return !stored.history.news.empty() && stored.failure.empty();
   if (!stored.failure.empty()) return age >= kHeartbeat;
   if (!stored.history.news.empty() || (memory.chronicled.estimate && age >= kObserverHeartbeat)) return true;
   const Count proposal = lastProposal(autoscaler, memory);
@@ -238,7 +239,8 @@ k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMem
   // A memory that has not been brought up to date is stored only for the sake of the history, and keeps its
   // age.
   stored.isOld = memory.age != AutoscalerMemory::Age::Live;
-  noteStored(autoscaler, memory, stored.isOld ? stored.savedAt : now, stored);
+  const Time latest = memory.age == AutoscalerMemory::Age::Old ? now - (2 * kHeartbeat) : now;
+  noteStored(autoscaler, memory, stored.isOld ? std::min(stored.savedAt, latest) : now, stored);
   stored.isSaving = true;
   k8s::Request request{
       .method = stored.exists ? k8s::Method::Patch : k8s::Method::Post,

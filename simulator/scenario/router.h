@@ -12,6 +12,7 @@ namespace rollscale::sim {
 struct Placement {
   SimulatedCluster* cluster = nullptr;
   std::string pool;
+  std::string clusterName;
   std::string plural;
   k8s::Key key;
 };

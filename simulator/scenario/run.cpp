@@ -35,12 +35,13 @@ class Player {
     outcome_.label = contender.label;
     addSite("");
     for (const pools::Pool& pool : autoscaler_.pools) {
-      outcome_.bands[pool.name] = yardstick_.bandOf(pool.name);
       addSite(pool.cluster);
       placements_.push_back({.cluster = &sites_.at(pool.cluster).cluster,
                              .pool = pool.name,
+                             .clusterName = pool.cluster,
                              .plural = pluralOf(autoscaler_.target.kind),
                              .key = {.ns = *autoscaler_.meta.ns, .name = pool.targetName}});
+      outcome_.bands[pool.name] = yardstick_.bandOf(placements_.back());
     }
     for (auto& [name, site] : sites_) addKindsNamedBy(k8s::Field(contender.autoscaler), site.cluster.server);
     for (const Placement& placement : placements_) install(placement);

@@ -15,9 +15,12 @@ using autoscaling::Policy;
 constexpr double kBandSlack = 0.02;
 
 // Thresholds stand in for a target: a pool's cpuMax is the top of its band. They say nothing of other pools.
-std::optional<Policy> policyFor(const AutoscalerRecord& record, const std::string& poolName) {
+std::optional<Policy> policyFor(const AutoscalerRecord& record,
+                                const std::pair<std::string, std::string>& workload) {
   if (!record.pools[0].thresholds) return record.policy;
-  const auto pool = std::ranges::find(record.pools, poolName, &pools::Pool::name);
+  const auto pool = std::ranges::find(record.pools, workload, [](const pools::Pool& each) {
+    return std::pair(each.cluster, each.targetName);
+  });
   if (pool == record.pools.end()) return std::nullopt;
   const pools::Thresholds thresholds = pool->thresholds.value_or(pools::Thresholds());
   Policy policy = record.policy;
@@ -45,11 +48,11 @@ Yardstick::Yardstick(const Scenario& scenario) : overloadAt_(scenario.overloadAt
   for (const Contender& contender : scenario.contenders) {
     for (const pools::Pool& pool :
          records.emplace_back(decodeAutoscaler(k8s::Field(contender.autoscaler))).pools)
-      byPool_.try_emplace(pool.name);
+      byWorkload_.try_emplace({pool.cluster, pool.targetName});
   }
-  for (auto& [pool, targets] : byPool_) {
+  for (auto& [workload, targets] : byWorkload_) {
     for (const AutoscalerRecord& record : records) {
-      const std::optional<Policy> policy = policyFor(record, pool);
+      const std::optional<Policy> policy = policyFor(record, workload);
       if (!policy) continue;
       const autoscaling::Tolerance band = toleranceOf(targets.policies.emplace_back(*policy));
       targets.band = {.low = std::min(targets.band.low, band.low),
@@ -67,7 +70,7 @@ std::optional<double> Yardstick::ratioOf(const Group& group) const {
   Use cpu{.amount = group.cpu};
   Use memory{.amount = group.memory * 1000};
   Use requests{.amount = group.requestsPerPod * 1000};
-  for (const Policy& policy : targetsOf(group.placement->pool).policies) {
+  for (const Policy& policy : targetsOf(*group.placement).policies) {
     for (const Metric& metric : policy.metrics) {
       Use& other = metric.isResource() || metric.isMemory() ? memory : requests;
       Use& use = metric.isCpu() || (metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu)
@@ -85,7 +88,7 @@ std::optional<double> Yardstick::ratioOf(const Group& group) const {
 
 bool Yardstick::isOverloaded(const Group& group) const {
   if (group.trafficShare == 0) return false;
-  if (!overloadAt_) return ratioOf(group) > bandOf(group.placement->pool).high + kBandSlack;
+  if (!overloadAt_) return ratioOf(group) > bandOf(*group.placement).high + kBandSlack;
   const double request = autoscaling::real(
       autoscaling::requestOf({.requests = &group.set->requests}, {.name = "cpu"}, {}).amount);
   if (request == 0)

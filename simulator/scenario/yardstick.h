@@ -18,16 +18,21 @@ class Yardstick {
   // A group's highest usage as a multiple of its target, if it has ready pods.
   [[nodiscard]] std::optional<double> ratioOf(const Group& group) const;
   [[nodiscard]] bool isOverloaded(const Group& group) const;
-  [[nodiscard]] autoscaling::Tolerance bandOf(const std::string& pool) const { return targetsOf(pool).band; }
+  [[nodiscard]] autoscaling::Tolerance bandOf(const Placement& workload) const {
+    return targetsOf(workload).band;
+  }
 
  private:
   struct Targets {
     std::vector<autoscaling::Policy> policies;
     autoscaling::Tolerance band{.low = 1, .high = 1};
   };
-  [[nodiscard]] const Targets& targetsOf(const std::string& pool) const { return byPool_.at(pool); }
+  [[nodiscard]] const Targets& targetsOf(const Placement& workload) const {
+    return byWorkload_.at({workload.clusterName, workload.key.name});
+  }
 
-  std::map<std::string, Targets> byPool_;  // they differ only by thresholds
+  // By cluster and name. They differ only by thresholds.
+  std::map<std::pair<std::string, std::string>, Targets> byWorkload_;
   std::optional<double> overloadAt_;
 };
 

@@ -10,8 +10,9 @@ bool showsDemand(const autoscaling::Metric& metric, const autoscaling::Proposal&
   using autoscaling::real;
   if (!metric.isPerPod()) return proposal.level > 0;
   if (metric.isMemory()) return false;
-  if (!metric.isCpu() && !(metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu))
-    return proposal.level > 0;
+  const bool isCpu =
+      metric.isCpu() || (metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu);
+  if (!isCpu) return proposal.level > 0;
   return real(proposal.level) * real(std::max<Count>(proposal.measured.pods, 1)) >= real(metric.target) / 2;
 }
 

@@ -163,6 +163,31 @@ TEST_F(DashboardForm, MergesAConcurrentChangeAndOutlivesADeletion) {
   EXPECT_EQ(saved("/minReplicas") + " " + saved("/maxReplicas"), "3 7");
 }
 
+TEST_F(DashboardForm, NeverMovesABoundToAnotherSchedule) {
+  const std::string a = "{name: a, start: '0 1 * * *', end: '0 2 * * *', minReplicas: 2}";
+  const std::string b = "{name: b, start: '0 3 * * *', end: '0 4 * * *', minReplicas: 2}";
+  editExisting("maxReplicas: 9, schedules: [" + a + ", " + b + "]");
+  fill({{"schedule0Min", "7"}});
+  admin().patch(autoscalerPath(), "spec: {schedules: [" + b + "]}");
+  ASSERT_TRUE(activate("[value=preview]", "the schedules, all of which yours would replace"));
+  EXPECT_EQ(
+      valueAt("schedule0Name") + valueAt("schedule0Min") + valueAt("schedule1Name") + valueAt("schedule1Min"),
+      "a7b2");
+}
+
+TEST_F(DashboardForm, KeepsAQuerysLinesAndTellsOfMetricsThatItDoesNotShow) {
+  editExisting(R"(maxReplicas: 9, metrics: [
+      {type: Resource, resource: {name: cpu, target: {type: AverageValue, averageUtilization: 50}}},
+      {type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}},
+      {type: Prometheus, prometheus: {server: main, query: "sum(x) # all\n/ 2", target: {type: Value, value: 1}}}])");
+  EXPECT_THAT(browser->text(), HasSubstr("It also scales on another metric"));
+  EXPECT_EQ(valueAt("cpu"), "50");
+  browser->evaluate("document.querySelector('[name=query]').value += '0'");
+  ASSERT_TRUE(activate("[value=preview]", "What it would decide now"));
+  ASSERT_TRUE(activate("[value=save]", "It has chosen no count"));
+  EXPECT_EQ(saved("/metrics/2/prometheus/query"), "sum(x) # all\n/ 20");
+}
+
 TEST_F(DashboardForm, APreviewThatGetsNoAnswerSaysSoAndIsSentOnce) {
   FaultProxy proxy(plane().certificate(), plane().config());
   editExisting("maxReplicas: 9", plane().kubeconfigFor("{token: admin}", proxy.url()));

@@ -122,6 +122,7 @@ TEST_F(Dashboard, DrawsWhatHappenedBeforeItWasOpened) {
   ASSERT_TRUE(activate("[value=pin]", "6 → 8"));
   EXPECT_THAT(browser->evaluate("document.querySelector('figure').textContent"), HasSubstr("(a sale)"));
   ASSERT_TRUE(activate("a[href^=pin]", "At present it is pinned"));
+  EXPECT_EQ(browser->evaluate("document.querySelector('[name=min]').value"), "8");
   ASSERT_TRUE(activate("[value=unpin]", "Recent Events"));
   EXPECT_EQ(at(admin().get(autoscalerPath()), "/metadata/annotations"), "");
 }

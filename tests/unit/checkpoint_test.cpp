@@ -16,7 +16,7 @@ using ::testing::HasSubstr;
 
 class Restarts : public SimulatedOperator {
  protected:
-  void killEvery25Seconds(Duration length, const std::function<void()>& meanwhile = [] {}) {
+  void killEvery25Seconds(Duration length, const std::function<void()>& meanwhile = {}) {
     for (Duration passed{}; passed < length; passed += 25s) {
       restart(meanwhile);
       clock.advance(25s);

@@ -66,6 +66,12 @@ TEST_F(Reports, HaveTheDatesOfTheirLoad) {
               AllOf(HasSubstr(">23:30<"), HasSubstr(">Mar 08<"), HasSubstr("2026-03-08 00:30:00 UTC")));
 }
 
+TEST_F(Reports, LabelLoadsOfAnySize) {
+  EXPECT_THAT(reportOn(writeScenario("duration: 1m, load: 2000000")),
+              AllOf(HasSubstr(">500k<"), HasSubstr(">1.5M<")));
+  EXPECT_THAT(reportOn(writeScenario("duration: 1m, load: 5e-324")), HasSubstr(">1<"));
+}
+
 TEST_F(Reports, NameThePodsThatTheHpaMultipliesBy) {
   EXPECT_THAT(reportOn(sourcePath("examples/heavy-canary.scenario.yaml")),
               ::testing::ContainsRegex("% across [0-9]+ pods against"));
@@ -104,6 +110,21 @@ TEST(Frames, JudgeEachPoolByItsOwnThresholds) {
   EXPECT_DOUBLE_EQ(outcome.frames[0].groups.at(0).ratio.value_or(0), 0.75);
   EXPECT_DOUBLE_EQ(outcome.bands.at("on-premises").low, 0.5);
   EXPECT_DOUBLE_EQ(outcome.bands.at("cloud").low, 0.4);
+}
+
+// The HPA aims for 10%, but the same pods have a cpuMax of 20% under the other policy.
+TEST(Frames, JudgeAWorkloadAlikeInAndOutOfAPool) {
+  const sim::Scenario scenario = sim::readScenario(
+      {"scenario",
+       R"({apiVersion: rollscale.dev/v1alpha1, kind: Scenario, duration: 1m, load: 150, pods: {cpuPerRequest: 1m},
+        manifests: [burst.yaml, {apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: hpa},
+          spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: tier-on-premises}, maxReplicas: 2,
+                 targetCPUUtilizationPercentage: 10}}]})"},
+      sourcePath("examples"));
+  ASSERT_EQ(scenario.contenders.size(), 2);
+  for (const sim::Contender& contender : scenario.contenders)
+    EXPECT_DOUBLE_EQ(play(scenario, contender).frames[0].groups.at(0).ratio.value_or(0), 0.75)
+        << contender.label;
 }
 
 }  // namespace

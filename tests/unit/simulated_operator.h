@@ -33,12 +33,12 @@ class SimulatedOperator : public ::testing::Test {
   }
 
   // As after kill -9. The new connection behaves like the old.
-  void restart(const std::function<void()>& meanwhile = [] {}) {
+  void restart(const std::function<void()>& meanwhile = {}) {
     const auto hooks = std::tuple(link->faults, link->onArrival, link->delayOf, link->intercept);
     rollscale.reset();
     link.emplace(cluster.server, clock, "rollscale");
     std::tie(link->faults, link->onArrival, link->delayOf, link->intercept) = hooks;
-    meanwhile();
+    if (meanwhile) meanwhile();
     rollscale.emplace(*link, clock, Options{.mode = mode}, MemberClusters(), servers);
   }
 
