@@ -32,12 +32,12 @@ Html renderControl(const Control& control, const std::string& current, const std
   if (control.type == Control::Type::ReadOnly) attributes += html(" readonly");
   Html element = html(R"(<input name="{}" value="{}" placeholder="{}"{}>)", control.key, current,
                       control.hint, attributes);
-  if (control.type == Control::Type::Lines)
+  if (control.type == Control::Type::Paragraph)
     element = html(R"(<textarea name="{}" rows="2"{}>{}</textarea>)", control.key, attributes, current);
   if (!control.choices.empty())
     element =
         html(R"(<select name="{}"{}>{}</select>)", control.key, attributes, renderOptions(control, current));
-  const bool isWide = control.type == Control::Type::LongText || control.type == Control::Type::Lines;
+  const bool isWide = control.type == Control::Type::LongText || control.type == Control::Type::Paragraph;
   return html(
       R"(<div class="field{}"><label>{}{}</label>{}</div>)", isWide ? " wide" : "", control.label, element,
       error.empty() ? Html() : html(R"(<small class="bad" id="{}-error">{}</small>)", control.key, error));

@@ -14,7 +14,7 @@ using FormValues = std::map<std::string, std::string>;
 using FormErrors = std::map<std::string, std::string>;
 
 struct Control {
-  enum class Type : std::uint8_t { Text, LongText, Lines, Whole, Flag, ReadOnly };
+  enum class Type : std::uint8_t { Text, LongText, Paragraph, Whole, Flag, ReadOnly };
   std::string key;
   std::string label;
   Type type = Type::Text;

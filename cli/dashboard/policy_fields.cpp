@@ -47,7 +47,7 @@ PolicySection querySection() {
   return {.legend = "A Prometheus query",
           .fold = "Other metrics",
           .fields = {{{"server", "Server"}, {"prometheus", "server"}, "a"},
-                     {{"query", "Query", Lines}, {"prometheus", "query"}, "a"},
+                     {{"query", "Query", Paragraph}, {"prometheus", "query"}, "a"},
                      {{"per", "One figure for each", Text, "default", {"", "Pod", "Revision", "Workload"}},
                       {"prometheus", "per"},
                       "Workload"},

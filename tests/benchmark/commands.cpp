@@ -142,6 +142,10 @@ void measureClusterCommands(int runs, BenchmarkFleet& fleet, Figures& figures) {
   }
   measureDashboard(watch, fleet);
   fleet.deleteAutoscalers("Autoscaler");
+  fleet.createAutoscalers("HorizontalPodAutoscaler");
+  for (const std::string& scope : {oneNamespace, std::string("--all-namespaces")})
+    watch.timeCommand("live, " + scope, {"survey", kubeconfig, scope});
+  fleet.deleteAutoscalers("HorizontalPodAutoscaler");
 }
 
 }  // namespace rollscale::benchmark
