@@ -50,6 +50,9 @@ add_test(NAME unit.Others COMMAND unit_tests
 add_test(NAME property COMMAND property_tests
   --gtest_filter=*$<$<BOOL:${ROLLSCALE_SANITIZE}>:-*WallClock/1:*WallClock/2:*WallClock/3:*WallClock/4>)
 
+# These keep a core busy, so they go first, beside cluster tests that wait.
+set_tests_properties(property unit.RolloutAware PROPERTIES COST 200)
+
 # ctest shows these as skipped, not as passed.
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES SKIP_RETURN_CODE 77)
