@@ -17,9 +17,9 @@ struct Case {
 };
 
 inline constexpr std::array kCases{
-    Case{.name = "steady", .idleCpu = 0.1, .openPause = std::chrono::minutes(5)},
-    Case{.name = "warming", .idleCpu = 0.3, .warmUpCpu = 2, .openPause = std::chrono::minutes(20)},
-    Case{.name = "rising", .idleCpu = 0.2, .loadFactor = 2, .openPause = std::chrono::minutes(10)}};
+    Case{.name = "steady", .idleCpu = 0.1, .openPause = std::chrono::minutes(3)},
+    Case{.name = "warming", .idleCpu = 0.3, .warmUpCpu = 2, .openPause = std::chrono::minutes(10)},
+    Case{.name = "rising", .idleCpu = 0.2, .loadFactor = 2, .openPause = std::chrono::minutes(5)}};
 
 // One release of the subject under both calculations, as a scenario file that needs no other. Throws
 // InputError.

@@ -1,5 +1,7 @@
 #include "k8sclient/api/resource.h"
 
+#include <algorithm>
+
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
@@ -27,6 +29,8 @@ std::string apiPath(std::string_view apiVersion) {
 }
 
 std::string escape(std::string_view text) {
+  // Nearly all names need none, and the library is slow to find that out.
+  if (std::ranges::all_of(text, boost::urls::unreserved_chars)) return std::string(text);
   return boost::urls::encode(text, boost::urls::unreserved_chars);
 }
 

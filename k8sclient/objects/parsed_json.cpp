@@ -35,7 +35,7 @@ class ValueStream {
 
   // The value lasts until the next is read. Returns its text.
   std::string_view read(const std::function<void(const Field&)>& visit) {
-    boost::json::monotonic_resource arena(ns_.data(), ns_.size());
+    boost::json::monotonic_resource arena(space_.data(), space_.size());
     boost::system::error_code error;
     parser_.reset(&arena);
     const std::string_view text = rest_.substr(0, parser_.write_some(rest_, error));
@@ -50,7 +50,7 @@ class ValueStream {
 
  private:
   std::string_view rest_;
-  std::array<unsigned char, 32768> ns_{};
+  std::array<unsigned char, 32768> space_;  // not cleared, which would cost more than a short list
   boost::json::parser parser_{{}, replyOptions()};
 };
 

@@ -15,6 +15,8 @@ constexpr Duration kTick = std::chrono::seconds(5);
 constexpr Duration kLeadIn = std::chrono::minutes(10);
 constexpr Duration kLatestStart = autoscaling::kSyncPeriod - std::chrono::seconds(1);
 constexpr std::int64_t kMaxFrames = 3000;
+// Watches resume at once here, and a short log keeps the memory that is used in the processor's cache.
+constexpr std::size_t kLogLength = 16;
 
 template <typename... Visitors>
 struct Overloaded : Visitors... {
@@ -116,6 +118,7 @@ class Player {
       return scenario_.costs.at(revisionNameOf(owner)).startUp;
     });
     if (added) site->second.cluster.pods.numberPodsFrom((sites_.size() - 1) * 1'000'000'000);
+    site->second.cluster.server.store.logLength = kLogLength;
   }
 
   void create(const Placement& placement, const std::string& kind, const std::string& name, bool asTemplate) {

@@ -48,8 +48,15 @@ bool ApiServer::serves(const Route& route) const {
   return !route.parts.empty() && kinds_.contains(route.parts[0]);
 }
 
+const Route& ApiServer::routeOf(const std::string& path) {
+  constexpr std::size_t kMostRoutes = 1000;
+  if (const auto known = routes_.find(path); known != routes_.end()) return known->second;
+  if (routes_.size() >= kMostRoutes) routes_.clear();
+  return routes_[path] = Route::parse(path);
+}
+
 k8s::Response ApiServer::handle(const k8s::Request& request, const std::string& manager) {
-  const Route route = Route::parse(request.path);
+  const Route& route = routeOf(request.path);
   try {
     if (MetricsServer::serves(route)) return metrics.answer(route);
     if (route.parts.empty()) return discover(route);

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <unordered_map>
 
 #include "simulator/server/metrics_server.h"
 #include "simulator/server/object_store.h"
@@ -35,7 +36,10 @@ class ApiServer {
   k8s::Response change(const k8s::Request& request, const Route& route, const StoredPointer& object,
                        const std::string& manager);
 
+  const Route& routeOf(const std::string& path);
+
   std::map<std::string, Kind> kinds_;
+  std::unordered_map<std::string, Route> routes_;  // the same few paths are asked for again and again
 };
 
 // Whether an object belongs in the answer to a list or a watch.

@@ -49,8 +49,8 @@ class Link::Watch : public std::enable_shared_from_this<Watch> {
   void announce(const Change& change) {
     const bool was = change.before && isSelected(*change.before, route_, selector_);
     if (change.after && isSelected(*change.after, route_, selector_)) {
-      deliver(fmt::format("{{\"type\":\"{}\",\"object\":{}}}\n", was ? "MODIFIED" : "ADDED",
-                          change.after->text()));
+      deliver((was ? R"({"type":"MODIFIED","object":)" : R"({"type":"ADDED","object":)") +
+              change.after->text() + "}\n");
     } else if (was) {
       boost::json::value last = change.before->value;
       last.at("metadata").at("resourceVersion") = std::to_string(change.version);

@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/json/serialize.hpp>
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 namespace rollscale::sim {
 namespace {
@@ -81,8 +81,9 @@ std::string podMetricsJson(const k8s::Key& pod, const k8s::Labels& labels, const
   for (const auto& [key, value] : labels)
     labelText += (labelText.empty() ? "" : ",") + jsonString(key) + ":" + jsonString(value);
   return fmt::format(
-      R"({{"metadata":{{"name":{},"namespace":{},"labels":{{{}}}}},"timestamp":"{}","window":"{}ms",)"
-      R"("containers":[{{"name":{},"usage":{{"cpu":"{}m","memory":"{}"}}}}]}})",
+      FMT_COMPILE(
+          R"({{"metadata":{{"name":{},"namespace":{},"labels":{{{}}}}},"timestamp":"{}","window":"{}ms",)"
+          R"("containers":[{{"name":{},"usage":{{"cpu":"{}m","memory":"{}"}}}}]}})"),
       jsonString(pod.name), jsonString(pod.ns), labelText, timestamp, window.count(), jsonString(container),
       cpuMilli, memoryBytes);
 }

@@ -1,5 +1,7 @@
 #include "simulator/server/object_store.h"
 
+#include <algorithm>
+
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
 
@@ -8,7 +10,6 @@
 namespace rollscale::sim {
 namespace {
 
-constexpr std::size_t kLogLength = 1000;
 constexpr std::size_t kArenaBytes = 8192;
 
 void mergePatch(boost::json::value& target, const boost::json::value& patch) {
@@ -24,6 +25,15 @@ void mergePatch(boost::json::value& target, const boost::json::value& patch) {
       mergePatch(members[member.key()], member.value());
     }
   }
+}
+
+// Whether mergePatch() would make a difference.
+bool wouldChange(const boost::json::value& target, const boost::json::value& patch) {
+  if (!patch.is_object() || !target.is_object()) return target != patch;
+  return std::ranges::any_of(patch.get_object(), [&](const auto& member) {
+    const boost::json::value* present = target.get_object().if_contains(member.key());
+    return member.value().is_null() ? present != nullptr : !present || wouldChange(*present, member.value());
+  });
 }
 
 boost::json::object& metadataOf(boost::json::value& object) {
@@ -87,14 +97,14 @@ StoredPointer ObjectStore::create(const std::string& plural, boost::json::value 
 
 StoredPointer ObjectStore::patch(const StoredPointer& object, const boost::json::value& patch,
                                  const Author& author) {
+  if (!wouldChange(object->value, patch)) return object;
   // Copying and freeing trees is much of what a simulation costs, so each version has one arena.
   boost::json::value patched(object->value,
                              boost::json::make_shared_resource<boost::json::monotonic_resource>(kArenaBytes));
   mergePatch(patched, patch);
-  if (patched == object->value) return object;
   const k8s::Field before = object->fields();
   const k8s::Field asked(patch);
-  if (asked["spec"] && k8s::Field(patched)["spec"].json() != before["spec"].json()) {
+  if (asked["spec"] && wouldChange(before["spec"].json(), asked["spec"].json())) {
     metadataOf(patched)["generation"] = before["metadata"]["generation"].integer().value_or(0) + 1;
     if (k8s::Field(patched)["spec"]["replicas"].json() != before["spec"]["replicas"].json()) {
       recordManager(patched, author.manager, "f:spec", "f:replicas");
@@ -131,7 +141,7 @@ bool ObjectStore::replay(k8s::Version since, const Observer& observer) const {
 }
 
 void ObjectStore::publish(Change change) {
-  if (log_.size() == kLogLength) log_.pop_front();
+  while (log_.size() >= logLength) log_.pop_front();
   log_.push_back(std::move(change));
   for (const auto& weak : observers_) {
     if (const auto observer = weak.lock()) (*observer)(log_.back());

@@ -70,6 +70,8 @@ class ObjectStore {
   [[nodiscard]] bool replay(k8s::Version since, const Observer& observer) const;
   void compact() { log_.clear(); }
 
+  std::size_t logLength = 1000;
+
  private:
   void publish(Change change);
 
