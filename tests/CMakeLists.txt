@@ -41,7 +41,12 @@ endforeach()
 list(JOIN groups : grouped)
 # A sanitized binary is not what is shipped, and cannot run in an empty root or under a memory cap.
 add_test(NAME cluster.Others COMMAND cluster_tests --gtest_filter=-${grouped}$<$<BOOL:${ROLLSCALE_SANITIZE}>::Shipping.*:Limits.*>)
-add_test(NAME unit.RolloutAware COMMAND unit_tests --gtest_filter=RolloutAware*)
+# Under the sanitizers these take a quarter of an hour in one process.
+foreach(shard RANGE 3)
+  add_test(NAME unit.RolloutAware.${shard} COMMAND unit_tests --gtest_filter=RolloutAware*)
+  set_tests_properties(unit.RolloutAware.${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 add_test(NAME unit.RecordedCases COMMAND unit_tests --gtest_filter=RecordedCases.*)
 # A simulated day takes minutes under the sanitizers.
 add_test(NAME unit.Others COMMAND unit_tests
@@ -50,8 +55,8 @@ add_test(NAME unit.Others COMMAND unit_tests
 add_test(NAME property COMMAND property_tests
   --gtest_filter=*$<$<BOOL:${ROLLSCALE_SANITIZE}>:-*WallClock/1:*WallClock/2:*WallClock/3:*WallClock/4>)
 
-# These keep a core busy, so they go first, beside cluster tests that wait.
-set_tests_properties(property unit.RolloutAware PROPERTIES COST 200)
+# It keeps a core busy, so it goes first, beside cluster tests that wait.
+set_tests_properties(property PROPERTIES COST 200)
 
 # ctest shows these as skipped, not as passed.
 get_directory_property(all_tests TESTS)

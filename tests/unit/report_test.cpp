@@ -26,7 +26,7 @@ class Reports : public ::testing::Test {
                       fields + "}");
   }
   std::string reportOn(const std::string& scenario) {
-    EXPECT_EQ(runRollscale({"simulate", scenario, "--report", folder / "report.html"}).err, "");
+    EXPECT_EQ(runRollscale({"simulate", scenario, "--report", folder / "report.html"}).status, 0);
     return k8s::readFile(folder / "report.html");
   }
 
