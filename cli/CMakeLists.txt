@@ -1,5 +1,5 @@
-rollscale_library(cli */*.cpp *_command.cpp find_autoscaler.cpp output.cpp pin_wish.cpp report_file.cpp
-  servers_file.cpp session.cpp telemetry.cpp time_axis.cpp visit.cpp)
+rollscale_library(cli */*.cpp *_command.cpp find_autoscaler.cpp output.cpp parallel.cpp pin_wish.cpp report_file.cpp
+  scenario_file.cpp servers_file.cpp session.cpp telemetry.cpp time_axis.cpp visit.cpp)
 target_link_libraries(rollscale_cli
   PUBLIC rollscale::simulator rollscale::transport
   PRIVATE prometheus-cpp::core Boost::url OpenSSL::Crypto Threads::Threads)

@@ -54,8 +54,14 @@ struct LintFlags {
 
 struct SimulateFlags {
   std::string scenario;
+  std::string prometheusServers;
   std::string report;
   std::string output = "text";
+};
+
+struct TuneFlags : SimulateFlags {
+  std::string policy;
+  std::string overload;
 };
 
 struct ReleaseFlags {
@@ -95,6 +101,7 @@ void explain(const CommonFlags& common, const ExplainFlags& flags);
 void convert(const CommonFlags& common, const ConvertFlags& flags);
 void lint(const CommonFlags& common, const LintFlags& flags);
 void simulate(const SimulateFlags& flags);
+void tune(const TuneFlags& flags);
 void steerRelease(const CommonFlags& common, const ReleaseFlags& flags);
 void pin(const CommonFlags& common, const PinFlags& flags);
 void unpin(const CommonFlags& common, const std::string& name);

@@ -20,6 +20,7 @@ struct AllFlags {
   ConvertFlags convert;
   LintFlags lint;
   SimulateFlags simulate;
+  TuneFlags tune;
   ReleaseFlags release;
   PinFlags pin;
   HistoryFlags history;
@@ -119,12 +120,33 @@ void addLint(CLI::App& command, AllFlags& all) {
   command.callback([&all] { lint(all.common, all.lint); });
 }
 
+void addScenario(CLI::App& command, SimulateFlags& flags) {
+  command.add_option("scenario", flags.scenario, "A scenario file")->type_name("FILE")->required();
+  command
+      .add_option("--prometheus-servers", flags.prometheusServers,
+                  "The servers that its load may be read from")
+      ->type_name("FILE");
+  command.add_option("--report", flags.report, "Also write an HTML page with plots")->type_name("FILE.html");
+}
+
 void addSimulate(CLI::App& command, AllFlags& all) {
-  command.add_option("scenario", all.simulate.scenario, "A scenario file")->type_name("FILE")->required();
-  command.add_option("--report", all.simulate.report, "Also write an HTML page with plots")
-      ->type_name("FILE.html");
+  addScenario(command, all.simulate);
   addChoice(command, "-o,--output", all.simulate.output, {"text", "json", "yaml"}, "The output format");
   command.callback([&all] { simulate(all.simulate); });
+}
+
+void addTune(CLI::App& command, AllFlags& all) {
+  addScenario(command, all.tune);
+  command
+      .add_option("--overload", all.tune.overload,
+                  "The budget of overloaded time, as a percentage such as 0.1% or as a time a day such as "
+                  "90s; by default it improves on both cost and overload")
+      ->type_name("BUDGET");
+  command.add_option("--policy", all.tune.policy,
+                     "Part of the name that simulate gives the policy; by default the first");
+  addChoice(command, "-o,--output", all.tune.output, {"text", "json", "yaml"},
+            "The output format; yaml is the recommended policy alone");
+  command.callback([&all] { tune(all.tune); });
 }
 
 void addRelease(CLI::App& command, AllFlags& all) {
@@ -203,7 +225,7 @@ int dispatch(int argc, char** argv) {
   const auto add = [&](const char* name, const char* help, void (*define)(CLI::App&, AllFlags&)) {
     CLI::App& command = *app.add_subcommand(name, help);
     define(command, flags);
-    if (define != addSimulate && define != addSchema && define != addCompletion)
+    if (define != addSimulate && define != addTune && define != addSchema && define != addCompletion)
       addCommon(command, flags.common);
   };
   add("run", "Run the operator, in all namespaces unless -n is given", addRun);
@@ -213,6 +235,7 @@ int dispatch(int argc, char** argv) {
   add("convert", "Print Autoscalers for other systems' policies, or HPAs for Autoscalers", addConvert);
   add("lint", "Check Autoscalers and HPAs against the workloads beside them", addLint);
   add("simulate", "Play load and a release through the real reconciler", addSimulate);
+  add("tune", "Search a policy's settings on recorded load", addTune);
   add("promote", "Let a paused Rollout go on", addRelease);
   add("abort", "Return a Rollout to its stable revision", addRelease);
   add("retry", "Start an aborted update again", addRelease);

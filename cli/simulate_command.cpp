@@ -1,16 +1,18 @@
+#include <atomic>
 #include <cmath>
-#include <filesystem>
+#include <numeric>
 
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/parallel.h"
 #include "cli/progress_line.h"
 #include "cli/report_file.h"
+#include "cli/scenario_file.h"
 #include "cli/simulate/report.h"
 #include "cli/simulate/summary.h"
 #include "k8sclient/objects/timestamp.h"
-#include "simulator/scenario/scenario_format.h"
 
 namespace rollscale::cli {
 namespace {
@@ -36,15 +38,15 @@ boost::json::object encodeOutcome(const sim::Outcome& outcome, const sim::Scenar
           {"timeline", std::move(timeline)}};
 }
 
-void printOutcomes(const std::string& title, const sim::Scenario& scenario,
-                   const std::vector<sim::Outcome>& outcomes, const std::string& format) {
+void printOutcomes(const sim::Scenario& scenario, const std::vector<sim::Outcome>& outcomes,
+                   const std::string& format) {
   if (format != "text") {
     boost::json::array policies;
     for (const sim::Outcome& outcome : outcomes) policies.push_back(encodeOutcome(outcome, scenario));
-    printData({{"title", title}, {"policies", std::move(policies)}}, format);
+    printData({{"title", scenario.title}, {"policies", std::move(policies)}}, format);
     return;
   }
-  printLines({title, ""});
+  printLines({scenario.title, ""});
   for (const sim::Outcome& outcome : outcomes) {
     printLines({outcome.label});
     printLines(alignColumns(timelineRows(outcome, axisOf(scenario), kMostTextRows), "  "));
@@ -57,23 +59,25 @@ void printOutcomes(const std::string& title, const sim::Scenario& scenario,
 }  // namespace
 
 void simulate(const SimulateFlags& flags) {
-  const std::filesystem::path path = flags.scenario;
-  const sim::Scenario scenario = sim::readScenario(k8s::Manifest::load(path), path.parent_path());
-  const std::string title = scenario.title.empty() ? path.filename().string() : scenario.title;
+  const sim::Scenario scenario = loadScenario(flags.scenario, flags.prometheusServers);
   const ReportFile report(flags.report, scenario.files);
-
-  for (const std::string& note : scenario.notes) printNote(note);
   ProgressLine progress;
-  std::vector<sim::Outcome> outcomes;
-  outcomes.reserve(scenario.contenders.size());
-  for (const sim::Contender& contender : scenario.contenders) {
-    outcomes.push_back(play(scenario, contender, {.onProgress = [&](double fraction) {
-                              progress.show("simulating " + contender.label, fraction);
-                            }}));
-  }
+  std::vector<sim::Outcome> outcomes(scenario.contenders.size());
+  std::vector<std::atomic<double>> fractions(outcomes.size());
+  forEachInParallel(
+      outcomes.size(),
+      [&](std::size_t index) {
+        outcomes[index] = play(scenario, scenario.contenders[index],
+                               {.onProgress = [&](double done) { fractions[index] = done; }});
+        fractions[index] = 1;
+      },
+      [&] {
+        progress.show("simulating", std::accumulate(fractions.begin(), fractions.end(), 0.0) /
+                                        static_cast<double>(fractions.size()));
+      });
   progress.clear();
-  if (report) report.write(renderReport(title, scenario, outcomes));
-  printOutcomes(title, scenario, outcomes, flags.output);
+  if (report) report.write(renderReport(scenario, outcomes));
+  printOutcomes(scenario, outcomes, flags.output);
 }
 
 }  // namespace rollscale::cli

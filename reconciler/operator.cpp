@@ -8,7 +8,7 @@ Operator::Operator(k8s::Api& api, k8s::Clock& clock, Options options, const Memb
                    const PrometheusServers& servers)
     : options_(std::move(options)),
       home_(connect(api, clock)),
-      fleet_(home_, clock, options_.ns, connect(members, clock), servers),
+      fleet_(home_, clock, options_.ns, connect(members, clock), servers, options_.usageApi),
       events_(home_, clock, std::string(names::kFieldManager)),
       executor_(fleet_, events_, options_.keepsRecords && !options_.dryRun),
       rollouts_(cluster(), executor_, options_),

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "k8sclient/objects/selector.h"
+#include "reconciler/metrics/usage_api.h"
 #include "strategies/rollout/plan.h"
 
 namespace rollscale {
@@ -18,6 +19,8 @@ struct Options {
   bool followsScrapes = true;
   // Status of Autoscalers, Events and checkpoints. A scenario has neither restarts nor anyone to read them.
   bool keepsRecords = true;
+  // A simulation hands its samples over as they are, and not as JSON.
+  ConnectUsageApi usageApi = throughApiServer;
   // Another team's strategy goes here.
   std::function<rollout::Plan(const rollout::Snapshot&, rollout::Mode)> planner = rollout::plan;
   std::function<bool()> leading = [] { return true; };

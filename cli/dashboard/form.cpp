@@ -24,22 +24,26 @@ Html renderOptions(const Control& control, const std::string& current) {
   return options;
 }
 
+Html elementFor(const Control& control, const std::string& current, const Html& attributes) {
+  if (!control.choices.empty())
+    return html(R"(<select name="{}"{}>{}</select>)", control.key, attributes,
+                renderOptions(control, current));
+  if (control.type == Control::Type::Paragraph)
+    return html(R"(<textarea name="{}" rows="2"{}>{}</textarea>)", control.key, attributes, current);
+  return html(R"(<input name="{}" value="{}" placeholder="{}"{}>)", control.key, current, control.hint,
+              attributes);
+}
+
 // A browser would refuse to send a number input that it finds wrong, and show only the first such fault.
 Html renderControl(const Control& control, const std::string& current, const std::string& error) {
   Html attributes;
   if (!error.empty()) attributes = html(R"( aria-invalid="true" aria-describedby="{}-error")", control.key);
   if (control.type == Control::Type::Whole) attributes += html(R"( inputmode="numeric")");
   if (control.type == Control::Type::ReadOnly) attributes += html(" readonly");
-  Html element = html(R"(<input name="{}" value="{}" placeholder="{}"{}>)", control.key, current,
-                      control.hint, attributes);
-  if (control.type == Control::Type::Paragraph)
-    element = html(R"(<textarea name="{}" rows="2"{}>{}</textarea>)", control.key, attributes, current);
-  if (!control.choices.empty())
-    element =
-        html(R"(<select name="{}"{}>{}</select>)", control.key, attributes, renderOptions(control, current));
   const bool isWide = control.type == Control::Type::LongText || control.type == Control::Type::Paragraph;
   return html(
-      R"(<div class="field{}"><label>{}{}</label>{}</div>)", isWide ? " wide" : "", control.label, element,
+      R"(<div class="field{}"><label>{}{}</label>{}</div>)", isWide ? " wide" : "", control.label,
+      elementFor(control, current, attributes),
       error.empty() ? Html() : html(R"(<small class="bad" id="{}-error">{}</small>)", control.key, error));
 }
 

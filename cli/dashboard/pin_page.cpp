@@ -8,9 +8,14 @@
 namespace rollscale::cli {
 namespace {
 
+std::optional<bounds::Pin> pinInForce(const AutoscalerRecord& autoscaler, Time now) {
+  const std::optional<bounds::Pin>& pin = autoscaler.overrides.pin;
+  return pin && pin->until > now ? pin : std::nullopt;
+}
+
 // A new pin replaces the old one whole, so the form begins with that.
 FormValues withPresentPin(FormValues values, const std::optional<bounds::Pin>& pin, Time now) {
-  if (!pin || pin->until <= now) return values;
+  if (!pin) return values;
   values.insert({{"min", pin->minReplicas ? std::to_string(*pin->minReplicas) : ""},
                  {"max", pin->maxReplicas ? std::to_string(*pin->maxReplicas) : ""},
                  {"for", formatElapsed(std::chrono::ceil<std::chrono::minutes>(pin->until - now))},
@@ -25,13 +30,12 @@ Page pinPage(const AutoscalerRecord& autoscaler, const FormValues& values, const
                                       {"max", "Most pods", Whole},
                                       {"for", "For, such as 2h"},
                                       {"reason", "Reason", LongText}};
-  const std::optional<bounds::Pin>& pin = autoscaler.overrides.pin;
-  const bool isPinned = pin && pin->until > now;
+  const std::optional<bounds::Pin> pin = pinInForce(autoscaler, now);
   Html above = summarizeErrors(errors);
-  above += isPinned ? html("<p>At present {}, which is in {}.</p>", describe(*pin),
-                           formatElapsed(pin->until - now))
-                    : html("<p>A pin overrides the policy's range at once, and expires by itself.</p>");
-  for (const std::string& obstacle : obstaclesToPin(autoscaler, {.minReplicas = kMaxCount}))
+  above +=
+      pin ? html("<p>At present {}, which is in {}.</p>", describe(*pin), formatElapsed(pin->until - now))
+          : html("<p>A pin overrides the policy's range at once, and expires by itself.</p>");
+  for (const std::string& obstacle : obstaclesToPin(autoscaler, {}))
     above += notice("Note that " + obstacle + ".");
   return dashboardPage(
       "Pin " + autoscaler.meta.key().text(),
@@ -39,7 +43,7 @@ Page pinPage(const AutoscalerRecord& autoscaler, const FormValues& values, const
           R"({}<form method="post" action="pin"><input type="hidden" name="namespace" value="{}"><input type="hidden" name="name" value="{}">)"
           R"(<fieldset><legend>Bounds that expire</legend>{}</fieldset><p class="row"><button name="action" value="pin">Pin</button>{}<a href="{}">Cancel</a></p></form>)",
           above, *autoscaler.meta.ns, autoscaler.meta.name, renderControls(controls, values, errors),
-          isPinned ? html(R"(<button name="action" value="unpin">Unpin</button>)") : Html(),
+          pin ? html(R"(<button name="action" value="unpin">Unpin</button>)") : Html(),
           workloadLink(workloadOf(autoscaler, autoscaler.pools[0]))),
       errors.empty() ? 200 : 400);
 }
@@ -68,8 +72,10 @@ void answer(Cluster& cluster, const AutoscalerRecord& autoscaler, const FormValu
   FormErrors errors;
   const std::optional<bounds::Pin> pin =
       action == "pin" ? std::optional(readPinForm(values, now, errors)) : std::nullopt;
+  if (const Count most = bounds::limitsOf(autoscaler.pools).most; pin && pin->minReplicas > most)
+    errors.try_emplace("min", fmt::format("The pools hold at most {}.", most));
   if (!errors.empty() || (action != "pin" && action != "unpin")) {
-    reply(pinPage(autoscaler, withPresentPin(values, autoscaler.overrides.pin, now), errors, now));
+    reply(pinPage(autoscaler, withPresentPin(values, pinInForce(autoscaler, now), now), errors, now));
     return;
   }
   k8s::Request request = pinRequest(autoscaler.meta.key(), pin);

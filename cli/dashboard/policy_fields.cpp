@@ -32,7 +32,10 @@ PolicySection utilizationSection(const std::string& resource, const std::string&
                       {"resource", "target", "averageUtilization"},
                       "80"}},
           .place = Place::Metric,
-          .metric = {{"type", "Resource"}, {"resource", std::move(source)}}};
+          .metric = {{"type", "Resource"}, {"resource", std::move(source)}},
+          .targetTypePath = {"resource", "target", "type"},
+          .targetType = [](const FormValues&) -> std::string_view { return "Utilization"; },
+          .isKnownByFirstField = true};
 }
 
 PolicySection toleranceSection() {
@@ -40,7 +43,8 @@ PolicySection toleranceSection() {
           .fields = {{{"scaleUpTolerance", "Tolerance above", Text, "0.1"},
                       {"spec", "behavior", "scaleUp", "tolerance"}},
                      {{"scaleDownTolerance", "Tolerance below", Text, "0.1"},
-                      {"spec", "behavior", "scaleDown", "tolerance"}}}};
+                      {"spec", "behavior", "scaleDown", "tolerance"}}},
+          .noteKey = "otherMetrics"};
 }
 
 PolicySection querySection() {
@@ -55,7 +59,11 @@ PolicySection querySection() {
                      {{"averageValue", "Target for each pod"}, {"prometheus", "target", "averageValue"}, "1"},
                      {{"value", "Or for the figure itself"}, {"prometheus", "target", "value"}}},
           .place = Place::Metric,
-          .metric = boost::json::object{{"type", "Prometheus"}}};
+          .metric = boost::json::object{{"type", "Prometheus"}},
+          .targetTypePath = {"prometheus", "target", "type"},
+          .targetType = [](const FormValues& values) -> std::string_view {
+            return valueOf(values, "value").empty() ? "AverageValue" : "Value";
+          }};
 }
 
 PolicySection lenderSection() {
@@ -129,6 +137,11 @@ std::vector<PolicySection> policySections(std::size_t schedules) {
   for (std::size_t row = 0; row <= schedules; ++row)
     sections.push_back(scheduleSection(row, row == schedules));
   sections.push_back(fallbackSection());
+  sections.push_back(
+      {.legend = "Ahead of recurring load",
+       .fold = "Forecast",
+       .fields = {{{"forecast", "Forecast", Text, "default", {"", "Disabled", "Observe", "Act"}},
+                   {"spec", "forecast"}}}});
   return sections;
 }
 

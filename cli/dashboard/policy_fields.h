@@ -27,6 +27,11 @@ struct PolicySection {
   Place place = Place::Object;
   boost::json::value metric;  // what a metric has besides these fields, and is found by
   std::size_t row = 0;        // of a schedule
+  std::string noteKey;        // the value that is shown as text below its fields
+  // Of a metric: where its target's type is, and what that is for these values.
+  JsonPath targetTypePath;
+  std::string_view (*targetType)(const FormValues&) = nullptr;
+  bool isKnownByFirstField = false;  // a metric without that is not this section's
 };
 
 std::vector<PolicySection> policySections(std::size_t schedules);

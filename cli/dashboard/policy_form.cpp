@@ -64,8 +64,8 @@ bool includes(const value& whole, const value& part) {
 
 // The operator goes by which of a target's fields is there, whatever its type says.
 bool isShownBy(const PolicySection& section, const value& metric) {
-  return includes(metric, section.metric) && (!section.metric.as_object().contains("resource") ||
-                                              !readAt(metric, section.fields[0].path).empty());
+  return includes(metric, section.metric) &&
+         (!section.isKnownByFirstField || !readAt(metric, section.fields[0].path).empty());
 }
 
 boost::json::array listIn(const value& autoscaler, std::string_view name) {
@@ -113,12 +113,7 @@ void applyMetric(const PolicySection& section, const FormValues& wanted, const F
   value* metric = std::ranges::find_if(metrics, [&](const value& each) { return isShownBy(section, each); });
   if (metric == metrics.end()) metric = &metrics.emplace_back(section.metric);
   writeChanges(section, wanted, shown, *metric);
-  if (metric->as_object().contains("prometheus")) {
-    writeAt(*metric, JsonPath{"prometheus", "target", "type"},
-            valueOf(wanted, "value").empty() ? "AverageValue" : "Value");
-  } else {
-    writeAt(*metric, JsonPath{"resource", "target", "type"}, "Utilization");
-  }
+  writeAt(*metric, section.targetTypePath, boost::json::string_view(section.targetType(wanted)));
   if (isEmpty(section, wanted)) metrics.erase(metric);
 }
 
@@ -227,7 +222,7 @@ Html renderPolicyFields(const FormValues& values, const FormErrors& errors, bool
     if (next && next->legend == section.legend) continue;
     fold += html("<fieldset><legend>{}</legend>{}{}</fieldset>", section.legend,
                  renderControls(std::exchange(controls, {}), values, errors),
-                 section.legend == "Targets" ? valueOf(values, "otherMetrics") : "");
+                 section.noteKey.empty() ? "" : valueOf(values, section.noteKey));
     if (next && next->fold == section.fold) continue;
     all += section.fold.empty() ? fold
                                 : html("<details{}><summary>{}</summary>{}</details>", isUsed ? " open" : "",

@@ -27,9 +27,24 @@ std::string labelOf(const HistoryEntry& entry) {
     case Kind::Bounds: return firstOf({"pin", "schedule", "fallback"}, "bounds");
     case Kind::Metrics: return "metrics";
     case Kind::Trouble: return "trouble";
+    case Kind::Forecast: return "forecast";
     case Kind::Ownership: return has("in charge") ? "takes over" : "observes";
     default: return {};
   }
+}
+
+Chart forecastChart(const StoredHistory& history, const TimeAxis& axis) {
+  Trace forecast{.name = "forecast", .colour = policyColour(0), .style = Style::Dots};
+  Trace needed{.name = "actual", .colour = policyColour(1), .style = Style::Dots};
+  for (const HistoryEntry& entry : history.entries) {
+    if (entry.at < axis.from || !entry.seen.forecast) continue;
+    forecast.points.push_back({.at = entry.at, .value = asValue(entry.seen.forecast)});
+    needed.points.push_back({.at = entry.at, .value = asValue(entry.seen.needed)});
+  }
+  return {.title = "Demand at each entry, in pods needed",
+          .axis = axis,
+          .series = {forecast, needed},
+          .wholeNumbers = true};
 }
 
 }  // namespace
@@ -70,13 +85,17 @@ std::vector<Chart> historyCharts(const StoredHistory& history, const LiveSamples
                .wholeNumbers = true};
   if (std::ranges::any_of(estimate.points, [](const Trace::Point& point) { return point.value.has_value(); }))
     counts.series.push_back(std::move(estimate));
-  if (!band) return {counts};
-  return {counts,
-          {.title = "Busiest metric, in multiples of its target",
-           .axis = axis,
-           .series = {usage, usageNow},
-           .marks = marks,
-           .band = band}};
+  std::vector<Chart> charts{counts};
+  if (band) {
+    charts.push_back({.title = "Busiest metric, in multiples of its target",
+                      .axis = axis,
+                      .series = {usage, usageNow},
+                      .marks = marks,
+                      .band = band});
+  }
+  if (Chart forecast = forecastChart(history, axis); !forecast.series[0].points.empty())
+    charts.push_back(std::move(forecast));
+  return charts;
 }
 
 std::vector<Chart> liveCharts(const LiveSamples& samples) {

@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "cli/explain/query_explanation.h"
+#include "cli/time_axis.h"
 #include "k8sclient/objects/timestamp.h"
 #include "reconciler/autoscaler/bounds_reasons.h"
+#include "reconciler/records/forecast_status.h"
 
 namespace rollscale::cli {
 namespace {
@@ -132,6 +134,15 @@ void appendMetric(const Reasoning& reasoning, std::size_t index, bool won, Lines
   lines.push_back(fmt::format("    {}: {} replicas.", describeBasis(metric, proposal), proposal.replicas));
 }
 
+void appendForecast(const forecast::Advice& advice, Lines& lines) {
+  if (!advice.ahead) return;
+  lines.push_back(fmt::format("  The forecast of {} is to be ready for {} pods' demand within {}.",
+                              k8s::formatTime(advice.at), *advice.ahead, formatElapsed(advice.horizon)));
+  if (advice.expected && advice.actual)
+    lines.push_back(fmt::format("    For that moment it had allowed for {}, and {} were needed.",
+                                *advice.expected, *advice.actual));
+}
+
 boost::json::object encodeProposal(const Metric& metric, const Proposal& proposal) {
   boost::json::object encoded{{"name", describeMetric(metric)},
                               {"target", formatLevel(metric, metric.target)}};
@@ -175,6 +186,7 @@ std::optional<Count> stockAnswer(Fleet& fleet, const Reasoning& reasoning, const
                    .behavior = ours.behavior,
                    .calculation = autoscaling::Calculation::Kubernetes};
   stock->overrides = {};
+  stock->forecast = forecast::Mode::Disabled;
   stock->selectsByOwner = false;
   return previewStep(fleet, stock, {.answers = evidence.answers, .problems = evidence.problems})
       .allocation.decision.desired;
@@ -208,6 +220,7 @@ Lines explainAutoscaler(const Reasoning& reasoning, std::optional<Count> stock) 
     appendMetric(reasoning, index, byMetrics && decision.proposals.size() > 1 && index == decision.decisive,
                  lines);
   }
+  if (reasoning.forecast) appendForecast(*reasoning.forecast, lines);
   std::vector<Lines> rows{{"POOL", "NOW", "TARGET", "WHY"}};
   for (const Report::Pool& pool : report.pools)
     rows.push_back({pool.name, std::to_string(pool.current), std::to_string(pool.desired), pool.reason});
@@ -255,6 +268,7 @@ boost::json::object encodeAutoscalerExplanation(const Reasoning& reasoning, std:
                               {"bounds", encodeBounds(report.bounds)},
                               {"metrics", std::move(metrics)},
                               {"pools", std::move(pools)}};
+  if (report.forecast) encoded["forecast"] = encodeAdvice(report.forecast);
   if (stock) encoded["stockHpaReplicas"] = *stock;
   return encoded;
 }

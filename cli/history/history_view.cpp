@@ -48,13 +48,16 @@ bool lacksOlderEntries(const StoredHistory& history, Stretch stretch) {
   return history.olderWereDropped && (history.entries.empty() || history.entries[0].at >= stretch.since);
 }
 
-Lines rowOf(const HistoryEntry& entry, bool withEstimate) {
+Lines rowOf(const HistoryEntry& entry, bool withEstimate, bool withForecast) {
   const bool isEstimate = entry.kind == HistoryEntry::Kind::Estimated;
   const auto cell = [&](Count count, bool changed) {
     return changed && entry.from ? fmt::format("{} -> {}", *entry.from, count) : std::to_string(count);
   };
   Lines row{formatLocally(entry.at), cell(entry.replicas, !isEstimate)};
   if (withEstimate) row.push_back(entry.estimate ? cell(*entry.estimate, isEstimate) : "");
+  for (const std::optional<Count>& pods : {entry.seen.forecast, entry.seen.needed}) {
+    if (withForecast) row.push_back(pods ? std::to_string(*pods) : "");
+  }
   row.push_back(entry.text);
   return row;
 }
@@ -68,9 +71,14 @@ double hundredths(double value) {
 Lines describeHistory(const StoredHistory& history, Stretch stretch) {
   const Comparison sums = compare(history, stretch);
   const bool observed = sums.observed > Duration::zero();
-  std::vector<Lines> rows{observed ? Lines{"TIME", "REPLICAS", "ESTIMATE", "WHAT"}
-                                   : Lines{"TIME", "REPLICAS", "WHAT"}};
-  for (const HistoryEntry& entry : entriesIn(history, stretch)) rows.push_back(rowOf(entry, observed));
+  const bool forecasts = std::ranges::any_of(
+      entriesIn(history, stretch), [](const HistoryEntry& entry) { return entry.seen.forecast.has_value(); });
+  std::vector<Lines> rows{{"TIME", "REPLICAS"}};
+  if (observed) rows[0].emplace_back("ESTIMATE");
+  if (forecasts) rows[0].insert(rows[0].end(), {"FORECAST", "NEEDED"});
+  rows[0].emplace_back("WHAT");
+  for (const HistoryEntry& entry : entriesIn(history, stretch))
+    rows.push_back(rowOf(entry, observed, forecasts));
   Lines lines = rows.size() > 1 ? alignColumns(rows, "") : Lines{"Nothing happened in that time."};
   if (lacksOlderEntries(history, stretch))
     lines.insert(lines.begin(),
@@ -104,6 +112,8 @@ boost::json::object encodeHistory(const StoredHistory& history, Stretch stretch)
     encoded["replicas"] = entry.replicas;
     if (entry.estimate) encoded["estimate"] = *entry.estimate;
     if (entry.seen.readyPods) encoded["readyPods"] = *entry.seen.readyPods;
+    if (entry.seen.forecast) encoded["forecast"] = *entry.seen.forecast;
+    if (entry.seen.needed) encoded["needed"] = *entry.seen.needed;
     (entry.from ? decisions : events).push_back(std::move(encoded));
   }
   boost::json::object all{{"olderEntriesDropped", lacksOlderEntries(history, stretch)},

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 namespace rollscale::cli {
 namespace {
@@ -15,6 +16,14 @@ constexpr double kHighestLinearRatio = 3;
 constexpr double kLowestLogarithmicRatio = 0.25;
 // How much of a phone's plot one letter of a label takes.
 constexpr double kLetterWidth = 0.022;
+
+double roundStep(double span) {
+  const double magnitude = std::pow(10, std::floor(std::log10(span / 4)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * magnitude * 5 >= span) return factor * magnitude;
+  }
+  return 10 * magnitude;
+}
 
 class ValueScale {
  public:
@@ -39,14 +48,6 @@ class ValueScale {
   [[nodiscard]] bool isLogarithmic() const { return logarithmic_; }
 
  private:
-  static double roundStep(double span) {
-    const double magnitude = std::pow(10, std::floor(std::log10(span / 4)));
-    for (const double factor : {1, 2, 5}) {
-      if (factor * magnitude * 5 >= span) return factor * magnitude;
-    }
-    return 10 * magnitude;
-  }
-
   bool logarithmic_;
   std::vector<double> ticks_;
 };
@@ -89,6 +90,68 @@ Html stroke(const Trace& series, std::string_view path, std::string_view detail 
               detail.empty() ? Html() : html("<title>{}</title>", detail));
 }
 
+Html keyFor(const Html& sample, std::string_view name) {
+  return html(R"(<span class="key"><svg viewBox="0 0 20 10" aria-hidden="true">{}</svg>{}</span>)", sample,
+              name);
+}
+
+// What is drawn, in the order of drawing.
+struct Layers {
+  Html behind;
+  Html shapes;
+  Html labels;
+
+  void addScale(const ValueScale& scale, std::string_view unit) {
+    for (const double tick : scale.ticks()) {
+      behind += html(R"(<path class="grid" d="M0 {:.1f}H{}"/>)", scale.y(tick), kSide);
+      labels +=
+          html(R"(<span class="y" style="top:{:.1f}%">{}{}{}</span>)", scale.y(tick) / 10,
+               scale.isLogarithmic() && tick == scale.ticks().front() ? "≤" : "", abbreviate(tick), unit);
+    }
+  }
+  // A phone shows only the even ones.
+  void addTick(double x, std::string_view label, bool isOdd) {
+    labels += html(R"(<span class="x{}" style="left:{:.1f}%">{}</span>)", isOdd ? " odd" : "", x / 10, label);
+  }
+  [[nodiscard]] Html figure(std::string_view title, const Html& keys) const {
+    return html(
+        R"(<figure><figcaption><b>{0}</b>{1}</figcaption><div class="plot"><svg viewBox="0 0 {2} {2}" preserveAspectRatio="none" role="img" aria-label="{0}">{3}{4}</svg>{5}</div></figure>)",
+        title, keys, kSide, behind, shapes, labels);
+  }
+};
+
+Html figureOf(const Curve& curve) {
+  std::vector<Curve::Point> all = curve.points;
+  for (const Curve::Marked& each : curve.marked) all.push_back(each.point);
+  const auto [least, most] = std::ranges::minmax(all | std::views::transform(&Curve::Point::x));
+  const double step = roundStep(std::max(most - least, 1.0));
+  const double left = std::floor(least / step) * step;
+  const int steps = std::max(static_cast<int>(std::ceil((most - left) / step)), 1);
+  const double highest = std::ranges::max(all, {}, &Curve::Point::y).y;
+  const ValueScale scale({}, highest > kLeastTop ? highest : 1);
+  const auto place = [&](const Curve::Point& point) {
+    return fmt::format("{:.1f} {:.1f}", kSide * (point.x - left) / (steps * step), scale.y(point.y));
+  };
+  Layers layers;
+  layers.addScale(scale, "");
+  for (int tick = 0; tick <= steps; ++tick)
+    layers.addTick(kSide * tick / steps, abbreviate(left + (tick * step)), tick % 2 == 1);
+  std::string line;
+  for (const Curve::Point& point : curve.points) {
+    line += (line.empty() ? "M" : "L") + place(point);
+    layers.shapes += stroke({.style = Trace::Style::Dots}, "M" + place(point) + "h0", point.detail);
+  }
+  layers.behind += stroke({}, line);
+  Html keys;
+  for (const Curve::Marked& each : curve.marked) {
+    const Trace dot{.colour = each.colour, .style = Trace::Style::Dots};
+    layers.shapes +=
+        html(R"(<g class="large">{}</g>)", stroke(dot, "M" + place(each.point) + "h0", each.point.detail));
+    keys += keyFor(stroke(dot, "M10 5h0"), each.name);
+  }
+  return layers.figure(curve.title, keys);
+}
+
 class Drawing {
  public:
   explicit Drawing(const Chart& chart)
@@ -99,10 +162,7 @@ class Drawing {
     drawAxes();
     drawShading();
     drawMarks();
-    const std::string title = chart_.title + (scale_.isLogarithmic() ? " (log scale)" : "");
-    return html(
-        R"(<figure><figcaption><b>{0}</b>{1}</figcaption><div class="plot"><svg viewBox="0 0 {2} {2}" preserveAspectRatio="none" role="img" aria-label="{0}">{3}{4}</svg>{5}</div></figure>)",
-        title, keys(), kSide, behind_, shapes_, labels_);
+    return layers_.figure(chart_.title + (scale_.isLogarithmic() ? " (log scale)" : ""), keys());
   }
 
  private:
@@ -116,7 +176,7 @@ class Drawing {
       const double at = x(point.at);
       if (series.style == Trace::Style::Dots) {
         if (point.value)
-          shapes_ +=
+          layers_.shapes +=
               stroke(series, fmt::format("M{:.1f} {:.1f}h0", at, scale_.y(*point.value)), point.detail);
         continue;
       }
@@ -129,57 +189,46 @@ class Drawing {
       if (point.value) path += fmt::format("V{:.1f}", scale_.y(*point.value));
       last = point.value;
     }
-    if (!path.empty()) shapes_ += stroke(series, path.append(last ? ground : ""));
+    if (!path.empty()) layers_.shapes += stroke(series, path.append(last ? ground : ""));
   }
 
   void drawAxes() {
-    for (const double tick : scale_.ticks()) {
-      behind_ += html(R"(<path class="grid" d="M0 {:.1f}H{}"/>)", scale_.y(tick), kSide);
-      labels_ += html(R"(<span class="y" style="top:{:.1f}%">{}{}{}</span>)", scale_.y(tick) / 10,
-                      scale_.isLogarithmic() && tick == scale_.ticks().front() ? "≤" : "", abbreviate(tick),
-                      chart_.band ? "×" : "");
-    }
-    bool odd = true;
-    for (const TimeAxis::Tick& tick : chart_.axis.ticks()) {
-      odd = !odd;
-      labels_ += html(R"(<span class="x{}" style="left:{:.1f}%">{}</span>)", odd ? " odd" : "",
-                      x(tick.at) / 10, tick.label);
-    }
+    layers_.addScale(scale_, chart_.band ? "×" : "");
+    bool odd = false;
+    for (const TimeAxis::Tick& tick : chart_.axis.ticks())
+      layers_.addTick(x(tick.at), tick.label, std::exchange(odd, !odd));
   }
 
   void drawShading() {
     if (const std::optional<Chart::Band>& band = chart_.band; band && band->low < band->high)
-      behind_ += html(R"(<path class="band" d="M0 {:.1f}H{}V{:.1f}H0Z"/>)", scale_.y(band->high), kSide,
-                      scale_.y(band->low));
+      layers_.behind += html(R"(<path class="band" d="M0 {:.1f}H{}V{:.1f}H0Z"/>)", scale_.y(band->high),
+                             kSide, scale_.y(band->low));
     std::string path;
     for (const auto& [from, to] : chart_.overloads)
       path += fmt::format("M{0:.1f} 0H{1:.1f}V{2}H{0:.1f}Z", x(from), x(to), kSide);
-    if (!path.empty()) behind_ += html(R"(<path class="over" d="{}"/>)", path);
+    if (!path.empty()) layers_.behind += html(R"(<path class="over" d="{}"/>)", path);
   }
 
   void drawMarks() {
     std::array<double, 2> taken{-1, -1};  // how far each line of labels is filled
     for (const Chart::Mark& mark : chart_.marks) {
       const double at = chart_.axis.positionOf(mark.at);
-      behind_ += html(R"(<path class="mark" d="M{:.1f} 0V{}"><title>{}: {}</title></path>)", at * kSide,
-                      kSide, chart_.axis.format(mark.at), mark.detail);
+      layers_.behind += html(R"(<path class="mark" d="M{:.1f} 0V{}"><title>{}: {}</title></path>)",
+                             at * kSide, kSide, chart_.axis.format(mark.at), mark.detail);
       const double width = kLetterWidth * static_cast<double>(mark.label.size() + 1);
       const bool backwards = at + width > 1;
       const double begins = backwards ? at - width : at;
       auto* line = std::ranges::find_if(taken, [&](double end) { return end <= begins; });
       if (line == taken.end()) continue;
       *line = begins + width;
-      labels_ += html(R"(<span style="{}:{:.1f}%;top:{}px">{}</span>)", backwards ? "right" : "left",
-                      100 * (backwards ? 1 - at : at), line == taken.begin() ? -15 : -28, mark.label);
+      layers_.labels += html(R"(<span style="{}:{:.1f}%;top:{}px">{}</span>)", backwards ? "right" : "left",
+                             100 * (backwards ? 1 - at : at), line == taken.begin() ? -15 : -28, mark.label);
     }
   }
 
   [[nodiscard]] Html keys() const {
     Html all;
-    const auto add = [&](const Html& sample, std::string_view name) {
-      all += html(R"(<span class="key"><svg viewBox="0 0 20 10" aria-hidden="true">{}</svg>{}</span>)",
-                  sample, name);
-    };
+    const auto add = [&](const Html& sample, std::string_view name) { all += keyFor(sample, name); };
     constexpr std::string_view kBlock = "M0 0H20V10H0Z";
     for (const Trace& series : chart_.series) {
       const std::string_view line = series.style == Trace::Style::Dots ? "M10 5h0" : "M0 5H20";
@@ -195,9 +244,7 @@ class Drawing {
   const Chart& chart_;
   std::vector<Trace> series_;
   ValueScale scale_;
-  Html behind_;
-  Html shapes_;
-  Html labels_;
+  Layers layers_;
 };
 
 }  // namespace
@@ -218,6 +265,12 @@ std::string_view revisionColour(std::size_t index) {
 Html render(const std::vector<Chart>& charts) {
   Html figures;
   for (const Chart& chart : charts) figures += Drawing(chart).figure();
+  return html(R"(<div class="columns">{}</div>)", figures);
+}
+
+Html render(const std::vector<Curve>& curves) {
+  Html figures;
+  for (const Curve& curve : curves) figures += figureOf(curve);
   return html(R"(<div class="columns">{}</div>)", figures);
 }
 

@@ -5,7 +5,7 @@
 #include "cli/html/markup.h"
 #include "cli/time_axis.h"
 
-// The one kind of plot, for reports and the dashboard: values over time.
+// The plots of reports and the dashboard: values over time, and one value against another.
 namespace rollscale::cli {
 
 struct Trace {
@@ -49,7 +49,24 @@ struct Chart {
   bool wholeNumbers = false;
 };
 
+struct Curve {
+  struct Point {
+    double x = 0;
+    double y = 0;
+    std::string detail;  // shown on hovering over it
+  };
+  struct Marked {
+    std::string name;
+    std::string_view colour;
+    Point point;
+  };
+  std::string title;  // it names both units
+  std::vector<Point> points;
+  std::vector<Marked> marked;
+};
+
 // Side by side where there is room.
 Html render(const std::vector<Chart>& charts);
+Html render(const std::vector<Curve>& curves);
 
 }  // namespace rollscale::cli

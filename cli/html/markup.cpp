@@ -23,7 +23,7 @@ figure{margin:12px 0;display:flex;flex-direction:column;justify-content:space-be
 .plot{position:relative;height:150px;margin:32px 24px 26px 48px;font-size:11px;color:var(--soft)}
 .plot svg{position:absolute;width:100%;height:100%;overflow:visible;color:var(--ink)}.plot path{vector-effect:non-scaling-stroke}
 .plot span{position:absolute;white-space:nowrap;line-height:13px}.y{right:100%;padding-right:6px;translate:0 -50%}.x{top:100%;padding-top:5px;translate:-50%}
-.line{fill:none;stroke-width:1.8}.dots{stroke-width:6;stroke-linecap:round}.grid{stroke:var(--line)}.mark{stroke:var(--soft);stroke-dasharray:2 3;opacity:.6}
+.line{fill:none;stroke-width:1.8}.dots{stroke-width:6;stroke-linecap:round}.large .dots{stroke-width:12}.grid{stroke:var(--line)}.mark{stroke:var(--soft);stroke-dasharray:2 3;opacity:.6}
 .band{fill:var(--good);opacity:.16}.over{fill:var(--bad);stroke:var(--bad);opacity:.2}
 .notice{background:var(--card);border-left:4px solid var(--bad);padding:10px 14px}
 nav,.row{display:flex;flex-wrap:wrap;gap:8px 16px;align-items:center}fieldset .row{align-items:start}nav a:first-child{font-weight:700;text-decoration:none;margin-right:auto}

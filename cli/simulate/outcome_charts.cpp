@@ -105,6 +105,18 @@ std::vector<std::pair<Time, Time>> overloadsOf(const sim::Outcome& outcome, cons
   return spans;
 }
 
+Chart demandChart(const sim::Outcome& outcome, const TimeAxis& axis) {
+  const auto demand = [&](std::optional<Count> sim::Frame::* pods) {
+    return pointsOf(outcome, axis,
+                    [&](const sim::Frame& frame) { return std::optional<double>(frame.*pods); });
+  };
+  return {.title = "Demand, in pods needed",
+          .axis = axis,
+          .series = {{.name = "forecast", .colour = policyColour(0), .points = demand(&sim::Frame::forecast)},
+                     {.name = "actual", .colour = policyColour(1), .points = demand(&sim::Frame::needed)}},
+          .wholeNumbers = true};
+}
+
 // It is empty where pools have thresholds that differ.
 Chart::Band commonBand(std::span<const sim::Outcome> outcomes) {
   const autoscaling::Tolerance first = outcomes[0].bands.begin()->second;
@@ -166,6 +178,8 @@ std::vector<Chart> policyCharts(const sim::Outcome& outcome, const std::vector<s
                                     return static_cast<double>(frame.replicas);
                                   })});
   std::vector<Chart> charts{pods};
+  if (std::ranges::any_of(outcome.frames, [](const sim::Frame& frame) { return frame.forecast.has_value(); }))
+    charts.push_back(demandChart(outcome, axis));
   const auto addUsage = [&](std::string title, Chart::Band band, const Chosen& within) {
     Chart& usage = charts.emplace_back(Chart{.title = std::move(title),
                                              .axis = axis,

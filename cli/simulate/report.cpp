@@ -36,8 +36,7 @@ std::string describePlots(const sim::Scenario& scenario, const sim::Outcome& out
 
 }  // namespace
 
-std::string renderReport(const std::string& title, const sim::Scenario& scenario,
-                         const std::vector<sim::Outcome>& outcomes) {
+std::string renderReport(const sim::Scenario& scenario, const std::vector<sim::Outcome>& outcomes) {
   const TimeAxis axis = axisOf(scenario);
   const std::vector<Lines> summary = summaryRows(outcomes);
   std::vector<Row> rows;
@@ -47,10 +46,11 @@ std::string renderReport(const std::string& title, const sim::Scenario& scenario
     sections += html("<section><h2>{}</h2>{}{}</section>", outcome.label,
                      render(policyCharts(outcome, outcomes, axis)), renderTimeline(outcome.timeline, axis));
   }
-  return page(title,
-              html(R"(<main><h1>{}</h1><p class="lead">{}</p>{}<p class="soft">{} {}</p>{}{}</main>)", title,
-                   compareOutcomes(outcomes), table(summary[0], rows), describeMeasure(scenario),
-                   describePlots(scenario, outcomes[0]), render(comparisonCharts(outcomes, axis)), sections));
+  return page(
+      scenario.title,
+      html(R"(<main><h1>{}</h1><p class="lead">{}</p>{}<p class="soft">{} {}</p>{}{}</main>)", scenario.title,
+           compareOutcomes(outcomes), table(summary[0], rows), describeMeasure(scenario),
+           describePlots(scenario, outcomes[0]), render(comparisonCharts(outcomes, axis)), sections));
 }
 
 }  // namespace rollscale::cli

@@ -4,7 +4,6 @@
 
 namespace rollscale::cli {
 
-std::string renderReport(const std::string& title, const sim::Scenario& scenario,
-                         const std::vector<sim::Outcome>& outcomes);
+std::string renderReport(const sim::Scenario& scenario, const std::vector<sim::Outcome>& outcomes);
 
 }  // namespace rollscale::cli

@@ -1,12 +1,11 @@
 #include "cli/survey/gain.h"
 
 #include <atomic>
-#include <future>
-#include <thread>
 
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "cli/parallel.h"
 #include "cli/time_axis.h"
 #include "simulator/scenario/scenario_format.h"
 #include "strategies/autoscaling/arithmetic.h"
@@ -127,21 +126,13 @@ std::vector<Gain> rankGains(std::vector<Subject> subjects, const std::function<v
   // The largest go first, so that no core is left with one of them at the end.
   std::ranges::sort(subjects, std::greater(), &Subject::replicas);
   for (Subject& subject : subjects) gains.push_back({.subject = std::move(subject)});
-  std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> casesPlayed = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < gains.size(); index = next++) judge(gains[index], casesPlayed);
-  };
-  std::vector<std::future<void>> workers(
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, gains.size()));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
   const double cases =
       real(std::ranges::count_if(gains, [](const Gain& gain) { return gain.subject.obstacle.empty(); })) *
       kCases.size();
-  for (const std::future<void>& worker : workers) {
-    while (worker.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
-      onProgress(static_cast<double>(casesPlayed) / std::max(cases, 1.0));
-  }
+  forEachInParallel(
+      gains.size(), [&](std::size_t index) { judge(gains[index], casesPlayed); },
+      [&] { onProgress(static_cast<double>(casesPlayed) / std::max(cases, 1.0)); });
   std::ranges::sort(gains, {}, [](const Gain& gain) {
     return std::tuple(gain.verdict == Gain::Verdict::Unknown, -gain.score, gain.subject.key);
   });

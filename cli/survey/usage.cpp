@@ -4,6 +4,7 @@
 
 #include "reconciler/records/api_enums.h"
 #include "strategies/autoscaling/requests.h"
+#include "strategies/autoscaling/start_up.h"
 
 namespace rollscale::cli {
 namespace {
@@ -12,22 +13,9 @@ using autoscaling::Metric;
 using autoscaling::real;
 using autoscaling::Workload;
 
-// A pod that became ready later than this has been unready in between.
-constexpr Duration kLongestStartUp = std::chrono::minutes(10);
 constexpr std::size_t kFewestForSpread = 3;
 // Where an HPA reports a percentage of a request that is not in the template, any request will do.
 constexpr autoscaling::Milli kAnyRequest = 1'000'000;
-
-std::optional<Duration> medianStartUp(const Workload& workload) {
-  std::vector<Duration> times;
-  for (const autoscaling::Pod& pod : workload.pods) {
-    if (!pod.state.isServing() || !pod.state.started) continue;
-    const Duration time = pod.state.readyChanged - *pod.state.started;
-    if (time >= Duration::zero() && time <= kLongestStartUp) times.push_back(time);
-  }
-  std::ranges::sort(times);
-  return times.empty() ? std::nullopt : std::optional(times[times.size() / 2]);
-}
 
 std::optional<double> spreadOf(const Workload& workload, const autoscaling::Reading& reading) {
   std::vector<double> logarithms;
@@ -107,7 +95,7 @@ void measureUsage(const Reasoning& reasoning, const Written& written, Subject& s
     subject.cannotGain = true;
     return;
   }
-  subject.startUp = medianStartUp(workload);
+  subject.startUp = medianStartUp(workload.pods);
   for (std::size_t index = 0; index < policy.metrics.size(); ++index) {
     const Usage usage = usageOf(reasoning, index, written, subject.replicas);
     const Metric& metric = usage.metric;

@@ -272,6 +272,10 @@ spec:
                     after: {<<: *duration, description: How long a metric must have failed. The default is 2m.}
                     replicas: {type: integer, format: int32, minimum: 1, description: 'The floor, within maxReplicas.'}
                 idleAfter: {<<: *duration, description: 'With a minimum of 0, how long there must be no demand before it sleeps. The default is 5m.'}
+                forecast:
+                  description: Act raises the count one start-up time before demand that it has learned to expect. Observe only reports that. The default is Disabled.
+                  type: string
+                  enum: [Disabled, Observe, Act]
                 calculation:
                   description: RolloutAware, the default, judges each revision by its own pods and traffic. Kubernetes is exactly the HPA.
                   type: string
@@ -364,6 +368,18 @@ spec:
                     setBy: {type: string, description: 'The schedule, pin or fallback that sets them, if any.'}
                     nextChange: {type: string, description: 'The next start or end of a schedule, or expiry of a pin.'}
                     nextChangeTime: {type: string, format: date-time, description: When that is.}
+                forecast:
+                  description: The last forecast. Demand is given as the fewest pods that keep it within the tolerance.
+                  type: object
+                  properties:
+                    state: {type: string, description: 'Trusted, or why it is not.'}
+                    time: {type: string, format: date-time, description: When it was made.}
+                    horizonSeconds: {type: integer, format: int64, description: How far it looks ahead.}
+                    replicasAhead: {type: integer, format: int64, description: The demand to be ready for within that time.}
+                    replicasExpected: {type: integer, format: int64, description: What it had forecast for this moment.}
+                    replicasNeeded: {type: integer, format: int64, description: The demand that came.}
+                    learningSeconds: {type: integer, format: int64, description: How much more demand it must see before it can be trusted.}
+                    errorPercent: {type: integer, format: int64, description: Its error as a percentage of that of plain reaction.}
                 currentMetrics:
                   description: As in autoscaling/v2. A metric that failed has an empty entry.
                   type: array

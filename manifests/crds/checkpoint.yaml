@@ -19,7 +19,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What the Autoscaler of the same name remembers across restarts. Only rollscale writes it, and deleting it loses only what is remembered.
+          description: What the Autoscaler of the same name remembers across restarts. One named forecast-UID holds the demand history of the Autoscaler with that uid. Only rollscale writes it, and deleting it loses only what is remembered.
           properties:
             autoscalerUid:
               type: string

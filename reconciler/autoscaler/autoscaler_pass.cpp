@@ -19,7 +19,7 @@ constexpr Duration kNearChange = 2 * autoscaling::kSyncPeriod;
 
 std::string holdingReason(const Report& report) {
   for (const AutoscalerCondition& condition : report.conditions) {
-    if (isBoundsCondition(condition)) continue;
+    if (isBoundsCondition(condition) || condition.type == "Forecasting") continue;
     const bool healthyWhenTrue = condition.type == "AbleToScale" || condition.type == "ScalingActive";
     if (condition.holds != healthyWhenTrue || condition.reason.ends_with("Stabilized"))
       return condition.reason;
@@ -118,6 +118,8 @@ class AutoscalerPass final : public Pass {
       if (evidence_.askedFor->policy.metrics != autoscaler_->policy.metrics) return retry({});
     }
     targets_ = findTargets(context_.fleet, *autoscaler_);
+    if (autoscaler_->forecast == forecast::Mode::Disabled && !autoscaler_->fault)
+      state_->storedForecast.forget(state_->memory);
     Observation observation = observe(context_.fleet, *autoscaler_, targets_, evidence_, &context_.claims);
     observation.dryRun = context_.dryRun;
     observation.canRemember = state_->checkpoint.failure.empty();
@@ -262,6 +264,8 @@ class AutoscalerPass final : public Pass {
     const std::optional<Time> landed = state_->memory.calculation.landedAt;
     if (landed && std::chrono::floor<std::chrono::seconds>(*landed) > autoscaler_->status.lastScaleTime)
       report.scaledAt = landed;
+    if (state_->storedForecast.isDue(*autoscaler_, context_.keepsRecords, now()))
+      context_.syncForecastSoon(autoscaler_->meta.key());
     if (context_.onReport) context_.onReport(report);
     state_->lastDecision->heldBy = k8s::Symbol(holdingReason(report));
     if (const std::string& failure = state_->checkpoint.failure; !failure.empty()) {
@@ -270,6 +274,11 @@ class AutoscalerPass final : public Pass {
            .holds = true,
            .reason = "FailedSaveCheckpoint",
            .message = "a restart would forget the windows and a canary's trial: " + failure});
+    }
+    if (const std::string& failure = state_->storedForecast.failure();
+        !failure.empty() && state_->checkpoint.failure.empty()) {
+      report.conditions.push_back(
+          {.type = "CheckpointFailed", .holds = true, .reason = "FailedSaveForecast", .message = failure});
     }
     announceBounds(report);
     chronicle().noteTrouble(report);

@@ -3,6 +3,7 @@
 #include "reconciler/autoscaler/checkpoint.h"
 #include "reconciler/autoscaler/last_decision.h"
 #include "reconciler/autoscaler/status.h"
+#include "reconciler/autoscaler/stored_forecast.h"
 #include "reconciler/executor.h"
 
 namespace rollscale {
@@ -11,6 +12,7 @@ namespace rollscale {
 struct AutoscalerState {
   AutoscalerMemory memory;
   CheckpointState checkpoint;
+  StoredForecast storedForecast;
   bool recalled = false;  // the checkpoint has been read
   int failedRecalls = 0;
   std::optional<LastDecision> lastDecision;
@@ -27,6 +29,7 @@ struct AutoscalerContext {
   bool dryRun = false;
   bool keepsRecords = true;
   std::function<void(const k8s::Key&)> saveSoon;
+  std::function<void(const k8s::Key&)> syncForecastSoon;
   std::function<void(const Report&)> onReport;
 };
 

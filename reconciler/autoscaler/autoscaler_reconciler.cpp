@@ -19,13 +19,18 @@ AutoscalerReconciler::AutoscalerReconciler(Fleet& fleet, Executor& executor, con
       context_{.fleet = fleet,
                .dryRun = options.dryRun,
                .keepsRecords = options.keepsRecords && !options.dryRun,
-               .saveSoon = [this](const k8s::Key& key) { checkpoints_.add(key); }},
+               .saveSoon = [this](const k8s::Key& key) { checkpoints_.add(key); },
+               .syncForecastSoon = [this](const k8s::Key& key) { forecasts_.add(key); }},
       queue_(cluster_.clock, "Autoscaler",
              {.recent = kUnlimited, .perNamespace = kUnlimited, .total = kUnlimited},
              [this](const k8s::Key& key, k8s::WorkQueue::Finish finish) { begin(key, std::move(finish)); }),
       checkpoints_(
           cluster_.clock, "AutoscalerCheckpoint", kSaves,
           [this](const k8s::Key& key, k8s::WorkQueue::Finish finish) { save(key, std::move(finish)); }),
+      forecasts_(cluster_.clock, "forecast", kSaves,
+                 [this](const k8s::Key& key, k8s::WorkQueue::Finish finish) {
+                   syncForecast(key, std::move(finish));
+                 }),
       pacer_(cluster_, fleet.home().resourceMetrics, options.followsScrapes, [this] { reconcileAll(); }) {
   cluster_.autoscalers.store.observe(
       [this](const auto* before, const auto* after) { onAutoscaler(before, after); });
@@ -119,15 +124,36 @@ void AutoscalerReconciler::begin(const k8s::Key& key, k8s::WorkQueue::Finish fin
   executor_.run(passOver(autoscaler, entry.state, context_), std::move(finish));
 }
 
-void AutoscalerReconciler::save(const k8s::Key& key, k8s::WorkQueue::Finish finish) {
+std::shared_ptr<AutoscalerState> AutoscalerReconciler::recalledState(
+    const AutoscalerPointer& autoscaler) const {
+  const auto entry = autoscaler ? entries_.find(autoscaler->meta.key()) : entries_.end();
+  const bool isKnown = entry != entries_.end() && entry->second.uid == autoscaler->uid;
+  return isKnown && entry->second.state->recalled ? entry->second.state : nullptr;
+}
+
+void AutoscalerReconciler::syncForecast(const k8s::Key& key, k8s::WorkQueue::Finish finish) {
   const AutoscalerPointer autoscaler = cluster_.autoscalers.store.find(key);
-  const auto entry = entries_.find(key);
-  if (!autoscaler || entry == entries_.end() || entry->second.uid != autoscaler->uid ||
-      !entry->second.state->recalled) {
+  const std::shared_ptr<AutoscalerState> state = recalledState(autoscaler);
+  if (!state || !state->storedForecast.isDue(*autoscaler, context_.keepsRecords, cluster_.clock.now())) {
     finish(k8s::Done{});
     return;
   }
-  const std::shared_ptr<AutoscalerState> state = entry->second.state;
+  k8s::Request request = state->storedForecast.request(*autoscaler, state->memory, cluster_.clock.now());
+  const k8s::Method method = request.method;
+  cluster_.api.send(std::move(request),
+                    [this, state, method, finish = std::move(finish)](const k8s::Response& reply) {
+                      state->storedForecast.takeReply(method, reply, state->memory, cluster_.clock.now());
+                      finish(k8s::Done{});
+                    });
+}
+
+void AutoscalerReconciler::save(const k8s::Key& key, k8s::WorkQueue::Finish finish) {
+  const AutoscalerPointer autoscaler = cluster_.autoscalers.store.find(key);
+  const std::shared_ptr<AutoscalerState> state = recalledState(autoscaler);
+  if (!state) {
+    finish(k8s::Done{});
+    return;
+  }
   cluster_.api.send(
       saveRequest(*autoscaler, state->memory, Urgency::Background, state->checkpoint, cluster_.clock.now()),
       [state, finish = std::move(finish)](const k8s::Response& reply) {

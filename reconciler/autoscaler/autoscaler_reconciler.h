@@ -34,7 +34,10 @@ class AutoscalerReconciler {
   void reconcileAll();
   void runSoon(const k8s::Key& key);
   void begin(const k8s::Key& key, k8s::WorkQueue::Finish finish);
+  // Null unless this process leads it, and has read its checkpoint.
+  [[nodiscard]] std::shared_ptr<AutoscalerState> recalledState(const AutoscalerPointer& autoscaler) const;
   void save(const k8s::Key& key, k8s::WorkQueue::Finish finish);
+  void syncForecast(const k8s::Key& key, k8s::WorkQueue::Finish finish);
 
   Cluster& cluster_;
   Executor& executor_;
@@ -43,6 +46,7 @@ class AutoscalerReconciler {
   std::map<k8s::Key, Entry> entries_;
   k8s::WorkQueue queue_;
   k8s::WorkQueue checkpoints_;
+  k8s::WorkQueue forecasts_;
   Pacer pacer_;
 };
 

@@ -14,8 +14,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// While a scale-down is pending the checkpoint is renewed this often, so one twice as old shows a gap.
+// While a scale-down is pending the checkpoint is renewed this often.
 constexpr Duration kHeartbeat = 1min;
+// So one of this age shows a gap.
+constexpr Duration kGapAge = 2 * kHeartbeat;
 // For a release in which nothing is moving.
 constexpr Duration kSlowHeartbeat = 5min;
 // More changes of proposal than this within a window are noise.
@@ -153,17 +155,46 @@ void decodeCheckpoint(const AutoscalerRecord& autoscaler, const k8s::Field& obje
   const bool isOurs = object["autoscalerUid"].text() == autoscaler.uid;
   recalled.checkpoint.history.learn(object, isOurs);
   if (!isOurs) return;
-  const std::string text = object["memory"].text();
-  if (object["checksum"].text() != checksumOf(text)) throw k8s::InputError("its checksum is wrong");
+  const std::string text = checkedMemoryIn(object);
   const Time savedAt = object["savedAt"].required().time().value_or(Time());
   recalled.memory = decodeMemory(text);
-  if (std::chrono::abs(now - savedAt) < 2 * kHeartbeat) recalled.memory.age = AutoscalerMemory::Age::Recent;
+  if (std::chrono::abs(now - savedAt) < kGapAge) recalled.memory.age = AutoscalerMemory::Age::Recent;
   recalled.checkpoint.isOld = recalled.memory.age == AutoscalerMemory::Age::Old;
   bringBackToThePresent(recalled.memory, now);
   noteStored(autoscaler, recalled.memory, std::min(savedAt, now), recalled.checkpoint);
 }
 
 }  // namespace
+
+boost::json::object checkpointObject(const AutoscalerRecord& autoscaler, const std::string& name,
+                                     const std::string& memory, Time savedAt) {
+  boost::json::object metadata{{"name", name}};
+  metadata["ownerReferences"].emplace_array().push_back(
+      boost::json::object{{"apiVersion", names::autoscalers().apiVersion},
+                          {"kind", "Autoscaler"},
+                          {"name", autoscaler.meta.name},
+                          {"uid", autoscaler.uid},
+                          {"controller", true}});
+  return {{"apiVersion", names::checkpoints().apiVersion},
+          {"kind", "AutoscalerCheckpoint"},
+          {"metadata", std::move(metadata)},
+          {"autoscalerUid", autoscaler.uid},
+          {"savedAt", k8s::formatMicroTime(savedAt)},
+          {"checksum", checksumOf(memory)},
+          {"memory", memory}};
+}
+
+k8s::Request storingRequest(const k8s::Key& key, bool exists, const boost::json::object& checkpoint) {
+  return {.method = exists ? k8s::Method::Patch : k8s::Method::Post,
+          .path = exists ? names::checkpoints().object(key) : names::checkpoints().collection(key.ns),
+          .body = boost::json::serialize(checkpoint)};
+}
+
+std::string checkedMemoryIn(const k8s::Field& checkpoint) {
+  std::string text = checkpoint["memory"].text();
+  if (checkpoint["checksum"].text() != checksumOf(text)) throw k8s::InputError("its checksum is wrong");
+  return text;
+}
 
 Recalled recall(const AutoscalerRecord& autoscaler, const std::optional<k8s::Response>& reply, Time now) {
   Recalled recalled{.checkpoint = {.exists = reply && reply->ok()}};
@@ -225,35 +256,19 @@ bool isWorthSaving(const AutoscalerRecord& autoscaler, const AutoscalerMemory& m
 
 k8s::Request saveRequest(const AutoscalerRecord& autoscaler, const AutoscalerMemory& memory, Urgency urgency,
                          CheckpointState& stored, Time now) {
-  const std::string text = encodeMemory(memory);
-  boost::json::object metadata{{"name", autoscaler.meta.name}};
-  metadata["ownerReferences"].emplace_array().push_back(
-      boost::json::object{{"apiVersion", names::autoscalers().apiVersion},
-                          {"kind", "Autoscaler"},
-                          {"name", autoscaler.meta.name},
-                          {"uid", autoscaler.uid},
-                          {"controller", true}});
-  // One that waits in the background must not replace a later one that overtook it.
-  if (urgency == Urgency::Background && stored.version != 0)
-    metadata["resourceVersion"] = std::to_string(stored.version);
   // A memory that has not been brought up to date is stored only for the sake of the history, and keeps its
   // age.
   stored.isOld = memory.age != AutoscalerMemory::Age::Live;
-  const Time latest = memory.age == AutoscalerMemory::Age::Old ? now - (2 * kHeartbeat) : now;
+  const Time latest = memory.age == AutoscalerMemory::Age::Old ? now - kGapAge : now;
   noteStored(autoscaler, memory, stored.isOld ? std::min(stored.savedAt, latest) : now, stored);
   stored.isSaving = true;
-  k8s::Request request{
-      .method = stored.exists ? k8s::Method::Patch : k8s::Method::Post,
-      .path = stored.exists ? names::checkpoints().object(autoscaler.meta.key())
-                            : names::checkpoints().collection(*autoscaler.meta.ns),
-      .body = boost::json::serialize(boost::json::object{{"apiVersion", names::checkpoints().apiVersion},
-                                                         {"kind", "AutoscalerCheckpoint"},
-                                                         {"metadata", std::move(metadata)},
-                                                         {"autoscalerUid", autoscaler.uid},
-                                                         {"savedAt", k8s::formatMicroTime(stored.savedAt)},
-                                                         {"checksum", checksumOf(text)},
-                                                         {"memory", text},
-                                                         {"history", stored.history.takePatch()}})};
+  boost::json::object object =
+      checkpointObject(autoscaler, autoscaler.meta.name, encodeMemory(memory), stored.savedAt);
+  object["history"] = stored.history.takePatch();
+  // One that waits in the background must not replace a later one that overtook it.
+  if (urgency == Urgency::Background && stored.version != 0)
+    object["metadata"].as_object()["resourceVersion"] = std::to_string(stored.version);
+  k8s::Request request = storingRequest(autoscaler.meta.key(), stored.exists, object);
   if (urgency == Urgency::BeforeWrites) request.timeout = kUrgentTimeout;
   if (urgency == Urgency::Background) request.lane = k8s::kBackgroundLane;
   return request;

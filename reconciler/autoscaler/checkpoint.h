@@ -30,6 +30,12 @@ struct Recalled {
   std::string problem;  // why one that exists could not be used
 };
 
+boost::json::object checkpointObject(const AutoscalerRecord& autoscaler, const std::string& name,
+                                     const std::string& memory, Time savedAt);
+k8s::Request storingRequest(const k8s::Key& key, bool exists, const boost::json::object& checkpoint);
+// Throws InputError if the checksum is wrong.
+std::string checkedMemoryIn(const k8s::Field& checkpoint);
+
 // From the reply to a read of the checkpoint. Without a usable one, status says when the count last changed.
 Recalled recall(const AutoscalerRecord& autoscaler, const std::optional<k8s::Response>& reply, Time now);
 

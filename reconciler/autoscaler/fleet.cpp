@@ -21,8 +21,8 @@ std::string Fleet::refusal(const std::string& cluster, const std::string& ns) co
 
 Site& Fleet::site(const std::string& cluster, const std::string& ns) {
   if (cluster.empty()) return home_;
-  const auto [entry, added] =
-      sites_.try_emplace({cluster, ns}, *members_.at(cluster).api, home_.cluster.clock, ns);
+  const auto [entry, added] = sites_.try_emplace({cluster, ns}, *members_.at(cluster).api,
+                                                 home_.cluster.clock, ns, cluster, usageApi_);
   if (!added) return entry->second;
   for (const Cluster::Listener& listener : listeners_) {
     entry->second.cluster.listen(

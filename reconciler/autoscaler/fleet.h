@@ -20,9 +20,10 @@ struct MemberCluster {
 using MemberClusters = std::map<std::string, MemberCluster>;
 
 struct Site {
-  Site(k8s::Api& api, k8s::Clock& clock, std::string ns)
+  Site(k8s::Api& api, k8s::Clock& clock, std::string ns, const std::string& name,
+       const ConnectUsageApi& usageApi)
       : cluster(api, clock, std::move(ns)),
-        resourceMetrics(cluster),
+        resourceMetrics(cluster, usageApi(cluster, name)),
         customMetrics(cluster),
         externalMetrics(cluster) {}
 
@@ -36,8 +37,11 @@ struct Site {
 class Fleet {
  public:
   Fleet(k8s::Api& api, k8s::Clock& clock, std::string ns, MemberClusters members = {},
-        const PrometheusServers& servers = {})
-      : home_(api, clock, std::move(ns)), members_(std::move(members)), prometheus_(servers, clock) {}
+        const PrometheusServers& servers = {}, ConnectUsageApi usageApi = throughApiServer)
+      : usageApi_(std::move(usageApi)),
+        home_(api, clock, std::move(ns), {}, usageApi_),
+        members_(std::move(members)),
+        prometheus_(servers, clock) {}
 
   Site& home() { return home_; }
   // Why Autoscalers in a namespace may not use a cluster, or empty. The home cluster has no name.
@@ -48,6 +52,7 @@ class Fleet {
   void listen(const Cluster::Listener& listener);
 
  private:
+  ConnectUsageApi usageApi_;
   Site home_;
   MemberClusters members_;
   PrometheusMetrics prometheus_;

@@ -7,6 +7,7 @@
 #include "reconciler/records/autoscaler_record.h"
 #include "strategies/autoscaling/resets.h"
 #include "strategies/bounds/bounds.h"
+#include "strategies/forecast/adviser.h"
 #include "strategies/pools/shadow.h"
 
 namespace rollscale {
@@ -32,6 +33,8 @@ struct AutoscalerMemory {
   std::string resetBy;
   std::optional<pools::Shadow> shadow;  // while it observes
   Chronicled chronicled;
+  // One at most. It is stored apart and recalled later, because it is large.
+  std::vector<forecast::Track> tracks;
 
   // Until the first step that can read a scale: this process has not seen what happened since it was stored.
   enum class Age : std::uint8_t { Live, Recent, Old };

@@ -5,6 +5,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "k8sclient/auth/base64.h"
 #include "k8sclient/objects/parsed_json.h"
 
 namespace rollscale {
@@ -131,6 +132,7 @@ void fields(auto& io, Chronicled& of) {
   io("bounds", of.bounds);
   io("failures", of.failures);
   io("trouble", of.trouble);
+  io("forecast", of.forecast);
 }
 void fields(auto& io, bounds::Idleness& of) {
   io("since", of.since);
@@ -169,6 +171,26 @@ void fields(auto& io, AutoscalerMemory& of) {
   io("shadow", of.shadow);
   io("chronicled", of.chronicled);
 }
+void fields(auto& io, forecast::Learned& of) {
+  io("typical", of.backdrop.typical);
+  io("roughness", of.backdrop.roughness);
+  io("unlikeness", of.backdrop.unlikeness);
+  io("weights", of.weights);
+  io("meanSquares", of.meanSquares);
+  io("forecasts", of.forecasts);
+  io("reactionMargin", of.reactionMargin);
+  io("error", of.scores.forecast);
+  io("reactionError", of.scores.reaction);
+  io("minutesScored", of.minutesScored);
+  io("trustedSince", of.trustedSince);
+}
+void fields(auto& io, forecast::Track& of) {
+  io("metric", of.metric);
+  io("startUp", of.startUp);
+  io("openMinute", of.memory.openMinute);
+  io("learned", of.memory.learned);
+  io("history", of.memory.history);
+}
 
 struct Writer {
   boost::json::object object;
@@ -198,6 +220,18 @@ struct Writer {
     boost::json::array array;
     for (T& item : items) array.push_back(write(item));
     return array;
+  }
+  template <std::size_t Size>
+  static boost::json::value write(std::array<double, Size>& numbers) {
+    std::vector<double> items(numbers.begin(), numbers.end());
+    return write(items);
+  }
+  // Two bytes a minute, the high one first.
+  static boost::json::value write(forecast::History& codes) {
+    std::string bytes;
+    for (const forecast::Code code : codes)
+      bytes.append({static_cast<char>(code >> 8U), static_cast<char>(code)});
+    return boost::json::string_view(k8s::encodeBase64(bytes));
   }
   template <typename Struct>
   static boost::json::value write(Struct& members) {
@@ -241,6 +275,22 @@ struct Reader {
   static void read(const k8s::Field& field, std::vector<T>& items) {
     for (const k8s::Field& item : field.items()) read(item, items.emplace_back());
   }
+  template <std::size_t Size>
+  static void read(const k8s::Field& field, std::array<double, Size>& numbers) {
+    std::vector<double> items;
+    read(field, items);
+    if (items.size() != Size) field.fail("has the wrong length");
+    std::ranges::copy(items, numbers.begin());
+  }
+  static void read(const k8s::Field& field, forecast::History& codes) {
+    const std::string bytes = k8s::decodeBase64(field.text()).value_or("?");
+    if (!bytes.empty() && std::ssize(bytes) != 2 * forecast::kHistoryMinutes)
+      field.fail("has the wrong length");
+    codes.resize(bytes.size() / 2);
+    for (std::size_t index = 0; index < codes.size(); ++index)
+      codes[index] = static_cast<forecast::Code>((static_cast<std::uint8_t>(bytes[2 * index]) << 8U) |
+                                                 static_cast<std::uint8_t>(bytes[(2 * index) + 1]));
+  }
   template <typename Struct>
   static void read(const k8s::Field& field, Struct& members) {
     Reader reader{field};
@@ -280,6 +330,17 @@ AutoscalerMemory decodeMemory(std::string_view text) {
   }
   if (!whole) throw k8s::InputError("its parts do not fit together");
   return memory;
+}
+
+std::string encodeTrack(forecast::Track track) {
+  return boost::json::serialize(Writer::write(track));
+}
+
+forecast::Track decodeTrack(std::string_view text) {
+  forecast::Track track;
+  Reader::read(k8s::ParsedJson(text).root(), track);
+  if (track.memory.openMinute == Time::max()) throw k8s::InputError("its time makes no sense");
+  return track;
 }
 
 }  // namespace rollscale

@@ -14,4 +14,8 @@ std::string encodeMemory(const AutoscalerMemory& memory);
 // Throws InputError unless the text holds a memory that every step can safely use.
 AutoscalerMemory decodeMemory(std::string_view text);
 
+std::string encodeTrack(forecast::Track track);
+// Throws InputError.
+forecast::Track decodeTrack(std::string_view text);
+
 }  // namespace rollscale

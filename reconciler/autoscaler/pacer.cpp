@@ -1,7 +1,5 @@
 #include "reconciler/autoscaler/pacer.h"
 
-#include "reconciler/names.h"
-
 namespace rollscale {
 namespace {
 
@@ -44,17 +42,10 @@ void Pacer::probe() {
     probeAfter(kPatientProbe);
     return;
   }
-  cluster_.api.send({.path = names::podMetrics().object(*pod_), .lane = "probe", .timeout = kTickPeriod},
-                    [this](const k8s::Response& response) { onSample(response); });
+  metrics_.api().stampOf(*pod_, [this](std::optional<Time> at) { onSample(at); });
 }
 
-void Pacer::onSample(const k8s::Response& response) {
-  std::optional<Time> at;
-  try {
-    if (response.ok()) at = k8s::ParsedJson(response.body)["timestamp"].time();
-  } catch (const k8s::InputError&) {
-    at.reset();
-  }
+void Pacer::onSample(std::optional<Time> at) {
   if (!at) {
     pod_.reset();
     probeAfter(kTickPeriod);

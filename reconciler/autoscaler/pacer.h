@@ -17,7 +17,7 @@ class Pacer {
   void tickAfter(Duration delay);
   void probeAfter(Duration delay);
   void probe();
-  void onSample(const k8s::Response& response);
+  void onSample(std::optional<Time> at);
 
   Cluster& cluster_;
   const ResourceMetrics& metrics_;

@@ -1,6 +1,7 @@
 #include "reconciler/autoscaler/reasons.h"
 
 #include "reconciler/autoscaler/bounds_reasons.h"
+#include "reconciler/autoscaler/forecast_reasons.h"
 #include "reconciler/names.h"
 #include "reconciler/records/api_enums.h"
 
@@ -58,7 +59,7 @@ std::string formatRatio(const autoscaling::Metric& metric, double ratio) {
 
 // During a release the blend of all pods explains nothing, so each revision is named.
 std::string describeProposal(const autoscaling::Metric& metric, const autoscaling::Proposal& proposal,
-                             const Decision& decision) {
+                             const Decision& decision, const std::string& raise) {
   std::string levels;
   for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
     if (!revision.counted || revision.pods == 0 || revision.name.empty()) continue;
@@ -88,8 +89,9 @@ std::string describeProposal(const autoscaling::Metric& metric, const autoscalin
     levels += fmt::format(", or an estimated {} on its own count of {},",
                           formatRatio(metric, *proposal.supposedRatio), decision.current);
   }
-  return fmt::format("{} is {} against a target of {}, which asks for {}{}", describeMetric(metric), levels,
-                     formatLevel(metric, metric.target), decision.proposed, purpose);
+  return fmt::format("{} is {} against a target of {}, which asks for {}{}{}", describeMetric(metric), levels,
+                     formatLevel(metric, metric.target),
+                     raise.empty() ? decision.proposed : proposal.replicas, purpose, raise);
 }
 
 std::string describeVerdict(const Reasoning& reasoning) {
@@ -115,7 +117,7 @@ std::string describeVerdict(const Reasoning& reasoning) {
              " failed: " + decision.proposals.at(decision.decisive).failure;
     case Verdict::Metrics:
       return describeProposal(policy.metrics.at(decision.decisive), decision.proposals.at(decision.decisive),
-                              decision);
+                              decision, describeRaise(reasoning));
   }
   std::string text;
   for (std::size_t pool = 0; pool < reasoning.observation.members.size(); ++pool) {
@@ -201,6 +203,8 @@ void appendOwnConditions(const Reasoning& reasoning, std::vector<AutoscalerCondi
     add("SimulatedLoad", "Annotated",
         fmt::format("the annotation {} stands in for measured CPU", names::kSimulatedCpuAnnotation));
   }
+  if (reasoning.forecast)
+    conditions.push_back(forecastCondition(*reasoning.forecast, reasoning.autoscaler->forecast));
   appendInvalidSettings(reasoning, conditions);
   if (!reasoning.contestedBy.empty()) {
     add("Contested", "ReplicasOverwritten",
@@ -215,7 +219,7 @@ bool isTrouble(const AutoscalerCondition& condition) {
   if (condition.holds)
     return type == "RevisionUnresponsive" || type == "Contested" || type == "PoolUnreachable" ||
            type == "CheckpointFailed" || type == "InvalidSetting";
-  return type != "ScalingLimited" && condition.reason != "ScalingDisabled";
+  return type != "ScalingLimited" && type != "Forecasting" && condition.reason != "ScalingDisabled";
 }
 
 std::string describeMetric(const autoscaling::Metric& metric) {

@@ -5,6 +5,7 @@
 #include "k8sclient/objects/timestamp.h"
 #include "reconciler/autoscaler/bounds_reasons.h"
 #include "reconciler/records/api_enums.h"
+#include "reconciler/records/forecast_status.h"
 
 namespace rollscale {
 namespace {
@@ -113,6 +114,7 @@ Report reportOf(const Reasoning& reasoning) {
   report.current = reasoning.currentReplicas();
   report.desired = decision.desired;
   report.bounds = boundsStatusOf(reasoning);
+  report.forecast = reasoning.forecast;
   report.deferred = decision.notBefore.has_value();
   report.otherAnswer = reasoning.ownership.otherAnswer;
   for (const autoscaling::Proposal& proposal : decision.proposals) {
@@ -160,6 +162,7 @@ boost::json::object encodeAutoscalerStatus(const AutoscalerRecord& autoscaler, c
                              {"reason", report.summary},
                              {"conditions", encodeAutoscalerConditions(autoscaler.status, report, now)},
                              {"bounds", encodeBounds(report.bounds)},
+                             {"forecast", encodeAdvice(report.forecast)},
                              {"pools", encodePools(report)}};
   if (const auto scaledAt = report.scaledAt ? report.scaledAt : autoscaler.status.lastScaleTime)
     status["lastScaleTime"] = k8s::formatTime(*scaledAt);
@@ -177,12 +180,17 @@ bool isWorthWriting(const AutoscalerRecord& autoscaler, const Report& report, Du
     return true;
   if (age < std::chrono::minutes(1)) return false;
   const double slack = age < std::chrono::minutes(30) ? 0.1 : 0;
+  const auto hasMoved = [&](std::int64_t before, std::int64_t after) {
+    return std::abs(autoscaling::real(after) - autoscaling::real(before)) >
+           slack * std::abs(autoscaling::real(before));
+  };
   for (std::size_t index = 0; index < stored.levels.size(); ++index) {
-    const double before = autoscaling::real(stored.levels[index]);
-    const double after = autoscaling::real(levelAt(report, index).value_or(Report::Level()).value);
-    if (std::abs(after - before) > slack * std::abs(before)) return true;
+    if (hasMoved(stored.levels[index], levelAt(report, index).value_or(Report::Level()).value)) return true;
   }
-  return false;
+  // A restart and `explain` go by the published forecast, as long as it is recent.
+  return report.forecast &&
+         (slack == 0 || hasMoved(stored.forecast.value_or(forecast::Advice()).ahead.value_or(0),
+                                 report.forecast->ahead.value_or(0)));
 }
 
 }  // namespace rollscale

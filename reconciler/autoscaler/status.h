@@ -29,6 +29,7 @@ struct Report {
   std::vector<std::optional<Level>> levels;  // parallel to the metrics
   std::vector<Pool> pools;
   std::optional<BoundsStatus> bounds;
+  std::optional<forecast::Advice> forecast;
   std::string summary;
   bool deferred = false;  // the last write is too recent for this one to be made yet
   std::optional<Time> scaledAt;

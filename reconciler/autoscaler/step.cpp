@@ -58,6 +58,8 @@ class Stepper {
     signals.partlyUnseen |= !observation.canRemember;
     reasoning_.bounds =
         effectiveBounds(policy_, autoscaler_.overrides, autoscaler_.pools, signals, memory_.bounds, now_);
+    reasoning_.forecast = consultForecast(proposals);
+    proposals.floor = std::max(proposals.floor, reasoning_.forecastFloor());
     reasoning_.allocation = allocate(policy_, reasoning_.bounds, autoscaler_.pools, members_,
                                      std::move(proposals), calculation_, now_);
     followShadow();
@@ -200,6 +202,23 @@ class Stepper {
     return needed ? std::optional(intend(0, *needed)) : std::nullopt;
   }
 
+  std::optional<forecast::Advice> consultForecast(const pools::Proposals& proposals) {
+    using enum forecast::Advice::State;
+    if (autoscaler_.forecast == forecast::Mode::Disabled) return std::nullopt;
+    forecast::Advice advice{.state = Recalling, .at = now_};
+    if (const std::optional<std::size_t> metric = forecast::metricToForecast(policy_); !metric) {
+      advice.state = NothingToForecast;
+    } else if (!memory_.tracks.empty()) {
+      forecast::Track& track = memory_.tracks[0];
+      if (const std::string& name = memory_.metrics.at(*metric).name; track.metric != name)
+        track = {.metric = name};
+      advice = advise(policy_, *metric, proposals, members_, track, now_);
+    }
+    if (advice.state != Recalling && advice.state != NoRecentDemand) return advice;
+    const auto last = carriedOver(autoscaler_.status.forecast, proposals.whole.replicas, now_);
+    return last && (advice.state == Recalling || last->floor > 0) ? last : advice;
+  }
+
   // The decision for the real count has been made all the same, so that a takeover finds its windows filled.
   void followShadow() {
     std::optional<pools::Shadow>& shadow = memory_.shadow;
@@ -216,8 +235,9 @@ class Stepper {
       return;
     }
     reasoning_.actualReplicas = actual;
-    reasoning_.allocation = allocateInShadow(policy_, reasoning_.bounds, autoscaler_.pools[0], members_[0],
-                                             calculation_.pools[0].workload, *shadow, now_);
+    reasoning_.allocation =
+        allocateInShadow(policy_, reasoning_.bounds, autoscaler_.pools[0], members_[0],
+                         calculation_.pools[0].workload, reasoning_.forecastFloor(), *shadow, now_);
   }
 
   ScaleWrite intend(std::size_t pool, Count size) {

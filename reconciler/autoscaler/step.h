@@ -24,12 +24,18 @@ struct Reasoning {
   Observation observation;
   Ownership ownership;
   bounds::Bounds bounds;
+  std::optional<forecast::Advice> forecast;
   std::vector<FoundSize> found;
   pools::Allocation allocation;
   std::optional<Count> actualReplicas;  // if the allocation is an estimate, made from an observer's own count
   std::string contestedBy;              // who keeps resetting the count
   bool asleep = false;                  // a count of 0 is ours
 
+  // The least that the forecast makes of the proposal.
+  [[nodiscard]] Count forecastFloor() const {
+    const bool acts = forecast && autoscaler->forecast == forecast::Mode::Act;
+    return acts ? std::min(forecast->floor, bounds.maximum.replicas) : 0;
+  }
   [[nodiscard]] Count currentReplicas() const { return actualReplicas.value_or(allocation.decision.current); }
 };
 

@@ -3,6 +3,7 @@
 #include <boost/crc.hpp>
 
 #include "reconciler/autoscaler/bounds_reasons.h"
+#include "reconciler/autoscaler/forecast_reasons.h"
 #include "reconciler/names.h"
 
 namespace rollscale {
@@ -40,6 +41,10 @@ Sighting sightingIn(const Reasoning& reasoning) {
     // Thresholds have no one target.
     if (proposal.failure.empty() && !reasoning.autoscaler->pools[0].thresholds)
       seen.usage = std::max(seen.usage.value_or(0), autoscaling::toCount(std::round(100 * proposal.ratio)));
+  }
+  if (reasoning.forecast) {
+    seen.forecast = reasoning.forecast->expected;
+    seen.needed = reasoning.forecast->actual;
   }
   return seen;
 }
@@ -117,6 +122,7 @@ void Chronicle::noteDecision(const Reasoning& reasoning, const Report& report) {
   noteRelease(reasoning.observation);
   noteBounds(*reasoning.autoscaler, report);
   noteFailures(reasoning);
+  noteForecast(reasoning);
   if (observes && !report.deferred && said_.estimate != report.desired)
     add(Estimated, report.summary, std::exchange(said_.estimate, report.desired));
 }
@@ -158,6 +164,15 @@ void Chronicle::noteFailures(const Reasoning& reasoning) {
     appendClause(describeMetric(metric) + " failed: " + proposals[index].failure, text);
   }
   if (changes(said_.failures, failing)) add(Metrics, text.empty() ? "no metric fails any more" : text);
+}
+
+void Chronicle::noteForecast(const Reasoning& reasoning) {
+  using enum forecast::Advice::State;
+  const std::optional<forecast::Advice>& advice = reasoning.forecast;
+  // These two pass within minutes of a restart.
+  if (advice && (advice->state == Recalling || advice->state == NoRecentDemand)) return;
+  const std::string text = advice ? describeStanding(*advice, reasoning.autoscaler->forecast) : "";
+  if (changes(said_.forecast, text)) add(Forecast, text.empty() ? "the forecast is turned off" : text);
 }
 
 void Chronicle::noteTrouble(const Report& report) {

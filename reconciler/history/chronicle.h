@@ -17,7 +17,8 @@ class Chronicle {
   void noteAbsence(Time savedAt);
   // After every step.
   void noteFoundSizes(const Reasoning& reasoning);
-  // After a step that decided: who is in charge, the release, the bounds, failed metrics and the estimate.
+  // After a step that decided: who is in charge, the release, the bounds, failed metrics, the forecast and
+  // the estimate.
   void noteDecision(const Reasoning& reasoning, const Report& report);
   // Once the memory has taken in the replies.
   void noteWrites(const AutoscalerRecord& autoscaler, std::span<const ScaleWrite> landed);
@@ -28,6 +29,7 @@ class Chronicle {
   void noteOwnership(const Reasoning& reasoning);
   void noteRelease(const Observation& observation);
   void noteBounds(const AutoscalerRecord& autoscaler, const Report& report);
+  void noteForecast(const Reasoning& reasoning);
   void noteFailures(const Reasoning& reasoning);
   [[nodiscard]] Count total() const;
 

@@ -17,6 +17,9 @@ inline constexpr Duration kObserverHeartbeat = std::chrono::minutes(30);
 struct Sighting {
   std::optional<Count> readyPods;
   std::optional<Count> usage;  // of the busiest metric, in hundredths of its target
+  // With a forecast, in pods needed: what it had expected for this moment, and what came.
+  std::optional<Count> forecast;
+  std::optional<Count> needed;
   bool operator==(const Sighting&) const = default;
 };
 
@@ -32,10 +35,11 @@ struct HistoryEntry {
     Release,
     Bounds,
     Metrics,
-    Trouble
+    Trouble,
+    Forecast
   };
   BOOST_DESCRIBE_NESTED_ENUM(Kind, Scaled, OtherWriter, Estimated, Started, Ownership, Release, Bounds,
-                             Metrics, Trouble)
+                             Metrics, Trouble, Forecast)
   Time at;
   Kind kind = Kind::Scaled;
   std::optional<Count> from;  // for the first three kinds: the count or the estimate before
@@ -58,6 +62,7 @@ struct Chronicled {
   Count bounds = 0;
   Count failures = 0;
   Count trouble = 0;
+  Count forecast = 0;
 };
 
 }  // namespace rollscale

@@ -41,12 +41,17 @@ std::string encodeLine(const HistoryEntry& entry) {
   const auto orNull = [](std::optional<Count> count) {
     return count ? boost::json::value(std::min(*count, kMaxCount)) : boost::json::value();
   };
-  return boost::json::serialize(
-             boost::json::array{std::chrono::floor<std::chrono::seconds>(entry.at).time_since_epoch().count(),
-                                k8s::enumName(entry.kind), orNull(entry.from), orNull(entry.replicas),
-                                orNull(entry.estimate), k8s::shortened(entry.text, kLongestText),
-                                orNull(entry.seen.readyPods), orNull(entry.seen.usage)}) +
-         "\n";
+  boost::json::array line{std::chrono::floor<std::chrono::seconds>(entry.at).time_since_epoch().count(),
+                          k8s::enumName(entry.kind),
+                          orNull(entry.from),
+                          orNull(entry.replicas),
+                          orNull(entry.estimate),
+                          k8s::shortened(entry.text, kLongestText),
+                          orNull(entry.seen.readyPods),
+                          orNull(entry.seen.usage)};
+  if (entry.seen.forecast || entry.seen.needed)
+    line.insert(line.end(), {orNull(entry.seen.forecast), orNull(entry.seen.needed)});
+  return boost::json::serialize(line) + "\n";
 }
 
 HistoryEntry decodeLine(std::string_view line) {
@@ -61,7 +66,10 @@ HistoryEntry decodeLine(std::string_view line) {
           .replicas = fields[3].integer().value_or(0),
           .estimate = fields[4].integer(),
           .text = fields[5].text(),
-          .seen = {.readyPods = fields[6].integer(), .usage = fields[7].integer()}};
+          .seen = {.readyPods = fields[6].integer(),
+                   .usage = fields[7].integer(),
+                   .forecast = fields.size() > 9 ? fields[8].integer() : std::nullopt,
+                   .needed = fields.size() > 9 ? fields[9].integer() : std::nullopt}};
 }
 
 // Returns false if not all of it can be read.

@@ -39,6 +39,7 @@ void appendBatches(const std::string& ns, const std::string& label, const Querie
 }  // namespace
 
 std::vector<Batch> batchQueries(const std::vector<PodQuery>& queries, bool mayCrossNamespaces) {
+  if (queries.size() == 1) return {{.query = queries[0], .serves = {0}}};
   std::vector<Batch> batches;
   std::map<std::string, std::map<std::string, QueriesByValue>> byLabelAndNamespace;
   for (std::size_t index = 0; index < queries.size(); ++index) {

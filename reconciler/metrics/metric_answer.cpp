@@ -74,7 +74,7 @@ MetricAnswer decodeAnswer(const k8s::Response& response, Source source,
         addPod(item, source, answer, knownPods);
       }
     });
-    if (items == 0) return {.failure = "the metrics API has no samples for it"};
+    if (items == 0) return {.failure = std::string(kNoSamples)};
     if (source == Source::Object && items > 1)
       return {.failure = "the metrics API gave several values for one object"};
     if (!std::ranges::is_sorted(answer.pods, {}, nameOfSample))

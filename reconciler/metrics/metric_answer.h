@@ -46,6 +46,7 @@ struct MetricAnswer {
   autoscaling::Sample total;
 };
 using AnswerPointer = std::shared_ptr<const MetricAnswer>;
+inline constexpr std::string_view kNoSamples = "the metrics API has no samples for it";
 
 PodSample decodePodSample(const k8s::Field& item, autoscaling::Source source);
 MetricAnswer decodeAnswer(const k8s::Response& response, autoscaling::Source source,

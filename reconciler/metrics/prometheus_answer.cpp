@@ -14,31 +14,6 @@ using autoscaling::Scope;
 
 constexpr std::size_t kLongestQuote = 200;
 
-// Anyone who can read the Autoscaler reads this, so only the API's own words are passed on, and no proxy's
-// page.
-std::string failureIn(const k8s::Response& response) {
-  if (response.status == 0) return "the server cannot be reached: " + response.body;
-  std::string error;
-  try {
-    const k8s::ParsedJson body(response.body);
-    if (body["errorType"]) error = ": " + body["error"].text().substr(0, kLongestQuote);
-  } catch (const k8s::InputError&) {
-    error.clear();
-  }
-  return fmt::format("the server answered HTTP {}{}", response.status, error);
-}
-
-double valueIn(const k8s::Field& pair) {
-  const std::vector<k8s::Field> parts = pair.items();
-  const std::string text = parts.size() == 2 ? parts[1].text() : "";
-  double value = 0;
-  const char* end = text.data() + text.size();
-  if (const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
-      parsed.ec != std::errc() || parsed.ptr != end)
-    pair.fail("expected a time and a number");
-  return value;
-}
-
 // The label of the usual name, or else the only one there is.
 std::string keyIn(const k8s::Field& labels, Scope scope) {
   std::string all;
@@ -54,20 +29,18 @@ std::string keyIn(const k8s::Field& labels, Scope scope) {
 }
 
 std::string decodeSeries(const k8s::Field& body, Scope scope, std::vector<Series>& series) {
-  if (const auto warnings = body["warnings"].texts(); !warnings.empty())
-    return "the answer may be partial: " + warnings[0].substr(0, kLongestQuote);
-  if (body["isPartial"].flag()) return "the answer is partial";
+  if (std::string doubt = whyPartial(body); !doubt.empty()) return doubt;
   std::ignore = body["status"].oneOf({"success"});
   const std::string type = body["data"]["resultType"].oneOf({"vector", "scalar", "matrix", "string"});
   const k8s::Field result = body["data"]["result"];
   if (type == "matrix" || type == "string")
     return "the query gives a " + type + ", where one number for each series is needed";
-  if (type == "scalar") series.push_back({.key = "{}", .value = valueIn(result)});
+  if (type == "scalar") series.push_back({.key = "{}", .value = valueInPair(result)});
   for (const k8s::Field& each : type == "vector" ? result.items() : std::vector<k8s::Field>()) {
     if (each["histogram"]) return "the query gives a histogram; take a quantile, a sum or a count of it";
     series.push_back({.key = keyIn(each["metric"], scope),
                       .ns = each["metric"]["namespace"].text(),
-                      .value = valueIn(each["value"])});
+                      .value = valueInPair(each["value"])});
   }
   if (series.empty()) return "the answer is empty";
   if (scope == Scope::Workload && series.size() > 1)
@@ -177,14 +150,46 @@ std::string_view flawOf(const Series& series) {
   return series.value < 0 ? "negative" : "";
 }
 
+// Anyone who can read the Autoscaler reads this, so only the API's own words are passed on, and no proxy's
+// page.
+std::string failureOfQuery(const k8s::Response& response) {
+  if (response.status == 0) return "the server cannot be reached: " + response.body;
+  std::string error;
+  try {
+    const k8s::ParsedJson body(response.body);
+    if (body["errorType"]) error = ": " + body["error"].text().substr(0, kLongestQuote);
+  } catch (const k8s::InputError&) {
+    error.clear();
+  }
+  return fmt::format("the server answered HTTP {}{}", response.status, error);
+}
+
+double valueInPair(const k8s::Field& pair) {
+  const std::vector<k8s::Field> parts = pair.items();
+  const std::string text = parts.size() == 2 ? parts[1].text() : "";
+  double value = 0;
+  const char* end = text.data() + text.size();
+  if (const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+      parsed.ec != std::errc() || parsed.ptr != end)
+    pair.fail("expected a time and a number");
+  return value;
+}
+
+std::string whyPartial(const k8s::Field& body) {
+  if (const auto warnings = body["warnings"].texts(); !warnings.empty())
+    return "the answer may be partial: " + warnings[0].substr(0, kLongestQuote);
+  if (body["isPartial"].flag()) return "the answer is partial";
+  return {};
+}
+
 MetricAnswer decodeQueryAnswer(const k8s::Response& response, Scope scope, Time now) {
-  if (!response.ok()) return {.failure = failureIn(response)};
+  if (!response.ok()) return {.failure = failureOfQuery(response)};
   try {
     MetricAnswer answer{.total = {.at = now}};
     answer.failure = decodeSeries(k8s::ParsedJson(response.body).root(), scope, answer.series);
     return answer;
   } catch (const k8s::InputError&) {
-    return {.failure = "the server's reply is not an answer of Prometheus' query API"};
+    return {.failure = std::string(kNotAQueryAnswer)};
   }
 }
 

@@ -6,6 +6,15 @@
 
 namespace rollscale {
 
+inline constexpr std::string_view kNotAQueryAnswer =
+    "the server's reply is not an answer of Prometheus' query API";
+// Of a reply that is not a success.
+std::string failureOfQuery(const k8s::Response& response);
+// Empty if the answer is whole.
+std::string whyPartial(const k8s::Field& body);
+// Of a time and a value. Throws InputError.
+double valueInPair(const k8s::Field& pair);
+
 // An answer that is empty, partial or of the wrong shape is a failure that says so.
 MetricAnswer decodeQueryAnswer(const k8s::Response& response, autoscaling::Scope scope, Time now);
 

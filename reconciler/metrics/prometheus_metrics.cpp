@@ -18,26 +18,26 @@ AnswerPointer failed(std::string cause) {
   return std::make_shared<const MetricAnswer>(MetricAnswer{.failure = std::move(cause)});
 }
 
-k8s::Request requestFor(const autoscaling::Query& query, const PrometheusServer& server,
-                        const std::string& ns) {
+}  // namespace
+
+k8s::Request PrometheusServer::request(const std::string& call, const std::string& query,
+                                       const std::string& ns) const {
   const auto filledIn = [&](const std::string& value) {
     return boost::replace_all_copy(value, "${namespace}", ns);
   };
   // The last two make Thanos and VictoriaMetrics fail where they would answer from a part of their data.
   k8s::Request request{.method = k8s::Method::Post,
-                       .path = "/api/v1/query?timeout=9s&partial_response=false&deny_partial_response=1",
-                       .body = "query=" + k8s::escape(query.text),
+                       .path = "/api/v1/" + call + "&partial_response=false&deny_partial_response=1",
+                       .body = "query=" + k8s::escape(query),
                        .headers = {{"Content-Type", "application/x-www-form-urlencoded"}},
                        .largestReply = kLargestAnswer,
                        .lane = "queries",
                        .tenant = ns};
-  for (const auto& [name, value] : server.parameters)
+  for (const auto& [name, value] : parameters)
     request.path += "&" + k8s::escape(name) + "=" + k8s::escape(filledIn(value));
-  for (const auto& [name, value] : server.headers) request.headers.emplace_back(name, filledIn(value));
+  for (const auto& [name, value] : headers) request.headers.emplace_back(name, filledIn(value));
   return request;
 }
-
-}  // namespace
 
 PrometheusMetrics::PrometheusMetrics(const PrometheusServers& servers, k8s::Clock& clock)
     : clock_(clock), fetcher_(clock) {
@@ -58,11 +58,11 @@ void PrometheusMetrics::ask(const autoscaling::Metric& metric, const PodQuery& p
     return;
   }
   const PrometheusServer& server = link->second.server;
-  if (!server.namespaces.contains(pods.ns) && !server.namespaces.contains("*")) {
+  if (!server.allows(pods.ns)) {
     done(failed(fmt::format(R"(the server "{}" does not allow namespace {})", query.server, pods.ns)));
     return;
   }
-  k8s::Request request = requestFor(query, server, pods.ns);
+  k8s::Request request = server.request("query?timeout=9s", query.text, pods.ns);
   // Only a server's own settings can make one query mean different things in different namespaces.
   const auto namesNamespace = [](const auto& each) {
     return each.second.find("${namespace}") != std::string::npos;

@@ -14,6 +14,13 @@ struct PrometheusServer {
   // In their values, ${namespace} stands for the Autoscaler's.
   k8s::Headers headers;
   k8s::Headers parameters;
+
+  [[nodiscard]] bool allows(const std::string& ns) const {
+    return namespaces.contains(ns) || namespaces.contains("*");
+  }
+  // `call` is an endpoint of the query API, with at least one parameter.
+  [[nodiscard]] k8s::Request request(const std::string& call, const std::string& query,
+                                     const std::string& ns) const;
 };
 using PrometheusServers = std::map<std::string, PrometheusServer>;
 

@@ -1,7 +1,6 @@
 #include "reconciler/metrics/resource_metrics.h"
 
 #include "reconciler/metrics/batching.h"
-#include "reconciler/names.h"
 
 namespace rollscale {
 namespace {
@@ -29,12 +28,12 @@ void ResourceMetrics::flush() {
     served.reserve(batch.serves.size());
     for (const std::size_t index : batch.serves)
       served.emplace_back(std::move(queries[index]), std::move(askers[index]));
-    fetch(batch.query, [this, served = std::move(served)](const AnswerPointer& answer) {
+    api_->list(batch.query, [this, served = std::move(served)](const AnswerPointer& answer) {
       noteSampledPod(*answer);
       for (const auto& [own, asker] : served) {
         // One bad selector must fail only its own query.
         if (answer->queryRefused && served.size() > 1) {
-          fetch(own, asker);
+          api_->list(own, asker);
         } else {
           asker(answer);
         }
@@ -42,13 +41,6 @@ void ResourceMetrics::flush() {
     });
   }
   flush_.reset();
-}
-
-void ResourceMetrics::fetch(const PodQuery& pods, OnAnswer done) {
-  fetcher_.fetch(
-      cluster_,
-      k8s::withQuery(names::podMetrics().collection(pods.ns), {{"labelSelector", pods.selector.text()}}),
-      autoscaling::Source::Resource, "resource metrics", std::move(done));
 }
 
 void ResourceMetrics::noteSampledPod(const MetricAnswer& answer) {

@@ -2,27 +2,28 @@
 
 #include <optional>
 
-#include "reconciler/metrics/metric_fetcher.h"
+#include "reconciler/metrics/usage_api.h"
 
 namespace rollscale {
 
 // CPU and memory, from metrics-server. Queries that are made together go as a few batches.
 class ResourceMetrics final : public MetricSource {
  public:
-  explicit ResourceMetrics(Cluster& cluster) : cluster_(cluster), fetcher_(cluster.clock) {}
+  ResourceMetrics(Cluster& cluster, std::unique_ptr<UsageApi> api)
+      : cluster_(cluster), api_(std::move(api)) {}
 
   [[nodiscard]] autoscaling::SourceTraits traitsOf(const autoscaling::Metric& metric) const override;
   void ask(const autoscaling::Metric& metric, const PodQuery& pods, OnAnswer done) override;
   // A pod that had a sample last time.
   [[nodiscard]] const std::optional<k8s::Key>& sampledPod() const { return sampledPod_; }
+  [[nodiscard]] UsageApi& api() const { return *api_; }
 
  private:
   void flush();
-  void fetch(const PodQuery& pods, OnAnswer done);
   void noteSampledPod(const MetricAnswer& answer);
 
   Cluster& cluster_;
-  MetricFetcher fetcher_;
+  std::unique_ptr<UsageApi> api_;
   std::vector<PodQuery> queries_;
   std::vector<OnAnswer> askers_;
   k8s::Handle flush_;

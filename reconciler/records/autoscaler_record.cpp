@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "reconciler/names.h"
+#include "reconciler/records/forecast_status.h"
 #include "reconciler/records/overrides_decoder.h"
 #include "reconciler/records/policy_decoder.h"
 #include "reconciler/records/workload_records.h"
@@ -31,7 +32,8 @@ StoredStatus decodeStoredStatus(const k8s::Field& status) {
       .currentReplicas = status["currentReplicas"].integer(),
       .desiredReplicas = status["desiredReplicas"].integer(),
       .otherDesiredReplicas = status["otherDesiredReplicas"].integer(),
-      .lastScaleTime = status["lastScaleTime"].time()};
+      .lastScaleTime = status["lastScaleTime"].time(),
+      .forecast = forecast::decodeAdvice(status["forecast"])};
   if (const k8s::Field bounds = status["bounds"]) {
     stored.bounds = {.minimum = bounds["minReplicas"].integer().value_or(0),
                      .maximum = bounds["maxReplicas"].integer().value_or(0),
@@ -42,8 +44,8 @@ StoredStatus decodeStoredStatus(const k8s::Field& status) {
   for (const k8s::Field& condition : status["conditions"].items()) {
     const std::string type = condition["type"].text();
     const bool holds = condition["status"].text() == "True";
-    const bool isRoutine =
-        type == "ScalingLimited" || (holds && (type == "AbleToScale" || type == "ScalingActive"));
+    const bool isRoutine = type == "ScalingLimited" || type == "Forecasting" ||
+                           (holds && (type == "AbleToScale" || type == "ScalingActive"));
     stored.conditions.push_back(
         {.type = k8s::Symbol(type),
          .reason = k8s::Symbol(condition["reason"].text()),
@@ -200,6 +202,9 @@ AutoscalerRecord decodeAutoscaler(const k8s::Field& object) {
         record.metricsFrom = decodeMetricsFrom(spec["metricsFrom"]);
         record.pools = decodePools(spec);
         decodeOverrides(object, record);
+        if (spec["forecast"]) record.forecast = k8s::decodeEnum<forecast::Mode>(spec["forecast"]);
+        if (record.forecast != forecast::Mode::Disabled && record.pools[0].thresholds)
+          spec["forecast"].fail("needs metrics with a target, and thresholds have none");
         record.dryRun = spec["dryRun"].flag();
         record.selectsByOwner = spec["podSelection"]
                                     ? spec["podSelection"].oneOf({"Owner", "Labels"}) == "Owner"

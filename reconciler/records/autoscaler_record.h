@@ -11,6 +11,7 @@
 #include "reconciler/records/hold.h"
 #include "strategies/autoscaling/policy.h"
 #include "strategies/bounds/overrides.h"
+#include "strategies/forecast/advice.h"
 #include "strategies/pools/pool.h"
 
 namespace rollscale {
@@ -50,6 +51,7 @@ struct StoredStatus {
   std::optional<Count> otherDesiredReplicas;
   std::optional<Time> lastScaleTime;
   std::optional<BoundsStatus> bounds;
+  std::optional<forecast::Advice> forecast;
 
   [[nodiscard]] bool holds(std::string_view type) const;
 };
@@ -101,6 +103,7 @@ struct AutoscalerRecord {
   std::vector<IgnoredSetting> ignored;
   std::shared_ptr<const MetricsFrom> metricsFrom;
   std::shared_ptr<const KedaSettings> keda;
+  forecast::Mode forecast = forecast::Mode::Disabled;
   bool selectsByOwner = false;
   bool dryRun = false;
   WriteHold hold;

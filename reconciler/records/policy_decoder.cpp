@@ -232,7 +232,7 @@ autoscaling::Policy decodeHpaPolicy(const k8s::Field& spec) {
 autoscaling::Policy decodeAutoscalerPolicy(const k8s::Field& spec) {
   spec.allowOnly({"scaleTargetRef", "minReplicas", "maxReplicas", "metrics", "behavior", "calculation",
                   "dryRun", "pools", "warmUpSeconds", "excludeContainers", "podSelection", "flavors",
-                  "metricsFrom", "schedules", "fallback", "idleAfter"});
+                  "metricsFrom", "schedules", "fallback", "idleAfter", "forecast"});
   if (spec["metricsFrom"] && (!spec["metrics"].items().empty() || !spec["pools"].items().empty()))
     spec["metricsFrom"].fail("cannot be given together with metrics or pools");
   for (const k8s::Field& metric : spec["metrics"].items()) {

@@ -24,12 +24,16 @@ struct Frame {
   Count replicas = 0;
   std::vector<GroupFrame> groups;
   bool overloaded = false;
+  // With a forecast, in pods needed: what it had expected for this moment, and what the samples
+  // showed.
+  std::optional<Count> forecast;
+  std::optional<Count> needed;
 
   [[nodiscard]] Count pods() const;
 };
 
 // Makes one frame stand for a later one too, by keeping the higher of each figure. Its pods are those of the
 // moment that had the most.
-void keepPeaks(Frame later, Frame& frame);
+void keepPeaks(const Frame& later, Frame& frame);
 
 }  // namespace rollscale::sim

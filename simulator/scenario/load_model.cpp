@@ -15,30 +15,46 @@ double secondsIn(Duration duration) {
   return real(duration.count()) / 1000;
 }
 
-double memoryOf(const SimulatedPod& pod, const PodCosts& costs, double requests, Time now) {
-  return costs.memory + (costs.memoryPerRequest * requests) +
-         (costs.leakPerMinute * secondsIn(now - pod.created) / 60);
-}
-
 std::int64_t wholeAmount(double amount) {
   return std::llround(std::min(amount, 9e15));
 }
 
-// The mean over a sample's window of what fades evenly from the pod's start.
+k8s::Symbol sampledContainer(const PodSet& set, const autoscaling::Policy& policy) {
+  const auto& containers = set.requests.containers;
+  const auto main =
+      std::ranges::find(containers, autoscaling::Container::Kind::Regular, &autoscaling::Container::kind);
+  std::string container = main == containers.end() ? "" : main->name;
+  for (const autoscaling::Metric& metric : policy.metrics) {
+    if (!metric.container.empty()) container = metric.container;
+  }
+  return k8s::Symbol(std::move(container));
+}
+
+}  // namespace
+
+PodUse useOf(const PodCosts& costs, double requests, Duration age) {
+  return {.cpu = costs.idleCpu + (costs.cpuPerRequest * requests),
+          .memory = 1000 * (costs.memory + (costs.memoryPerRequest * requests) +
+                            (costs.leakPerMinute * minutesIn(age))),
+          .requests = 1000 * requests};
+}
+
 double warmUpCpuOf(const PodCosts& costs, Duration age, Duration window) {
-  if (costs.warmUp == Duration::zero()) return 0;
+  if (costs.warmUp == Duration::zero() || age - window >= costs.warmUp) return 0;
   const auto stillToBurn = [&](Duration at) {
-    return std::pow(std::max(secondsIn(costs.warmUp - at), 0.0), 2);
+    return autoscaling::square(std::max(secondsIn(costs.warmUp - at), 0.0));
   };
   return costs.warmUpCpu * (stillToBurn(age - window) - stillToBurn(age)) /
          (2 * secondsIn(costs.warmUp) * secondsIn(window));
 }
 
-}  // namespace
-
 LoadModel::LoadModel(const Scenario& scenario, const std::vector<Placement>& placements,
                      const autoscaling::Policy& policy, PrometheusModel& prometheus)
-    : scenario_(scenario), policy_(policy), prometheus_(prometheus) {
+    : scenario_(scenario),
+      policy_(policy),
+      prometheus_(prometheus),
+      hasQueries_(
+          std::ranges::any_of(policy.metrics, [](const auto& metric) { return metric.query.has_value(); })) {
   for (const Placement& placement : placements) routers_.emplace_back(placement, scenario.routerDelay);
 }
 
@@ -68,8 +84,11 @@ void LoadModel::addGroups(const Router& router) {
     Group& group = groups_.emplace_back(Group{.placement = &router.placement(),
                                               .set = &set,
                                               .costs = &scenario_.costs.at(revisionNameOf(*set.owner)),
-                                              .role = role->second});
+                                              .role = role->second,
+                                              .ready = set.readyPods()});
     Slots& slots = slotsOf(group);
+    slots.labels = k8s::Interned(set.labels);
+    slots.container = sampledContainer(set, policy_);
     slots.readyPull = 0;
     for (std::size_t index = 0; index < set.pods.size(); ++index)
       slots.readyPull += set.pods[index].ready ? slots.slots[index].pull : 0;
@@ -85,105 +104,85 @@ void LoadModel::addGroups(const Router& router) {
     groups_[index].trafficShare *= servingPods / total;
 }
 
-const std::vector<Group>& LoadModel::serve(double load, double previewLoad, Time now, Duration elapsed) {
+bool LoadModel::regroup(Time now) {
+  bool changed = false;
+  for (Router& router : routers_) changed |= router.update(now);
+  if (!changed) return false;
   groups_.clear();
-  for (Router& router : routers_) {
-    router.update(now);
-    addGroups(router);
-  }
-  metered_ += elapsed;
+  for (const Router& router : routers_) addGroups(router);
   double total = 0;
   for (const Group& group : groups_) total += group.trafficShare;
+  for (Group& group : groups_) group.trafficShare = total > 0 ? group.trafficShare / total : 0;
+  return true;
+}
+
+void LoadModel::serve(double load, double previewLoad, Time now, Duration elapsed) {
+  metered_ += elapsed;
   for (Group& group : groups_) {
-    group.trafficShare = total > 0 ? group.trafficShare / total : 0;
-    const double ready = real(group.set->readyPods());
-    if (ready == 0) continue;
-    const double requests =
-        (load * group.trafficShare) + (group.role == "canary" || group.role == "preview" ? previewLoad : 0);
-    group.requestsPerPod = requests / ready;
-    group.cpu = group.costs->idleCpu + (group.costs->cpuPerRequest * group.requestsPerPod);
-    Slots& slots = slotsOf(group);
+    if (group.ready == 0) continue;
+    const bool isPreviewed = previewLoad > 0 && (group.role == "canary" || group.role == "preview");
+    const double requests = (load * group.trafficShare) + (isPreviewed ? previewLoad : 0);
+    Slots& slots = slots_.at(group.set);
+    const double perPull = requests / slots.readyPull * secondsIn(elapsed);
+    Duration ages{};
     for (std::size_t index = 0; index < group.set->pods.size(); ++index) {
       const SimulatedPod& pod = group.set->pods[index];
       if (!pod.ready) continue;
-      Slot& slot = slots.slots[index];
-      slot.requestSeconds += requests * slot.pull / slots.readyPull * secondsIn(elapsed);
-      group.memory += memoryOf(pod, *group.costs, group.requestsPerPod, now) / ready;
+      slots.slots[index].requestSeconds += perPull * slots.slots[index].pull;
+      ages += now - pod.created;
     }
+    group.used = useOf(*group.costs, requests / real(group.ready), ages / group.ready);
   }
-  return groups_;
 }
 
 void LoadModel::report(const Group& group, const SimulatedPod& pod, const Slot& slot, Time now,
-                       const std::string& timestamp) {
+                       UsageSamples::Pod& sample) {
   const PodCosts& costs = *group.costs;
   const Duration window = scenario_.scrapeInterval;
   const double starting = std::clamp(secondsIn(pod.readyAt - now + window) / secondsIn(window), 0.0, 1.0);
   const double requests = slot.requestSeconds / secondsIn(metered_);
-  const double cpu = (costs.idleCpu + (costs.cpuPerRequest * requests) + (costs.startUpCpu * starting) +
-                      warmUpCpuOf(costs, now - pod.created, window)) *
-                     slot.luck.of(scrapes_).logNormal(costs.noise);
-  const std::string* hash = k8s::findLabel(group.set->labels, names::kHashLabel);
-  if (!hash) hash = k8s::findLabel(group.set->labels, names::kDeploymentHashLabel);
+  const double noise = slot.luck.of(scrapes_).logNormal(costs.noise);
+  const PodUse used = useOf(costs, requests, now - pod.created);
+  const double cpu =
+      (used.cpu + (costs.startUpCpu * starting) + warmUpCpuOf(costs, now - pod.created, window)) * noise;
+  const double memory = used.memory / 1000;
+  sample.name = pod.name;
+  sample.cpuMilli = wholeAmount(cpu);
+  sample.memoryBytes = wholeAmount(memory);
   // A pod's request counter is first scraped after it has begun to serve, and a rate needs two scrapes.
-  if (pod.readyAt + window <= now) {
+  if (hasQueries_ && pod.readyAt + window <= now) {
+    const std::string* hash = k8s::findLabel(group.set->labels, names::kHashLabel);
+    if (!hash) hash = k8s::findLabel(group.set->labels, names::kDeploymentHashLabel);
     prometheus_.scrape(pod.name, hash ? *hash : "",
-                       {.requests = requests * slot.luck.of(scrapes_).logNormal(costs.noise),
-                        .cores = cpu / 1000,
-                        .bytes = memoryOf(pod, costs, requests, now)},
+                       {.requests = requests * noise, .cores = cpu / 1000, .bytes = memory},
                        now - pod.readyAt);
   }
-  const k8s::Key key{.ns = group.placement->key.ns, .name = pod.name};
-  MetricsServer& metrics = group.placement->cluster->server.metrics;
-  const auto& containers = group.set->requests.containers;
-  const auto main =
-      std::ranges::find(containers, autoscaling::Container::Kind::Regular, &autoscaling::Container::kind);
-  std::string container = main == containers.end() ? "" : main->name;
   for (const autoscaling::Metric& metric : policy_.metrics) {
-    if (!metric.container.empty()) container = metric.container;
     if (metric.source != autoscaling::Source::Pods) continue;
-    metrics.custom.push_back(
+    const k8s::Key key{.ns = group.placement->key.ns, .name = pod.name};
+    group.placement->cluster->server.metrics.custom.push_back(
         {.object = key,
          .plural = "pods",
          .metric = metric.name,
-         .item = {.podLabels = group.set->labels,
-                  .json = metricValueJson(key, metric.name, wholeAmount(requests * 1000), timestamp)}});
+         .item = {
+             .podLabels = group.set->labels,
+             .json = metricValueJson(key, metric.name, wholeAmount(requests * 1000), k8s::formatTime(now))}});
   }
-  metrics.pods[key] = {.podLabels = group.set->labels,
-                       .json = podMetricsJson(key, {}, container, wholeAmount(cpu),
-                                              wholeAmount(memoryOf(pod, costs, requests, now)), timestamp,
-                                              scenario_.scrapeInterval)};
 }
 
-void LoadModel::scrape(Time now, double load) {
-  const std::string timestamp = k8s::formatTime(now);
-  std::map<MetricsServer*, double> loadByCluster;
-  for (const Router& router : routers_) {
-    MetricsServer& metrics = router.placement().cluster->server.metrics;
-    metrics = {.down = metrics.down};
-    loadByCluster[&metrics] = 0;
-  }
-  for (const Group& group : groups_) {
-    loadByCluster[&group.placement->cluster->server.metrics] += load * group.trafficShare;
-    const Slots& slots = slotsOf(group);
-    for (std::size_t index = 0; index < group.set->pods.size(); ++index) {
-      const SimulatedPod& pod = group.set->pods[index];
-      if (pod.created + scenario_.scrapeInterval <= now)
-        report(group, pod, slots.slots[index], now, timestamp);
-    }
-  }
-  for (auto& [set, slots] : slots_) {
-    for (Slot& slot : slots.slots) slot.requestSeconds = 0;
-  }
-  metered_ = {};
-  ++scrapes_;
-  for (const auto& [metrics, part] : loadByCluster) {
-    for (const autoscaling::Metric& metric : policy_.metrics) {
-      if (metric.isPerPod() || metric.query) continue;
-      const k8s::Key object{.ns = routers_[0].placement().key.ns, .name = metric.object.name};
+void LoadModel::reportWholeLoad(Time now, double load) {
+  for (const autoscaling::Metric& metric : policy_.metrics) {
+    if (metric.isPerPod() || metric.query) continue;
+    std::map<MetricsServer*, double> loadByCluster;
+    for (const Router& router : routers_) loadByCluster[&router.placement().cluster->server.metrics] = 0;
+    for (const Group& group : groups_)
+      loadByCluster[&group.placement->cluster->server.metrics] += load * group.trafficShare;
+    const k8s::Key object{.ns = routers_[0].placement().key.ns, .name = metric.object.name};
+    for (const auto& [metrics, part] : loadByCluster) {
       MetricsServer::Item item{
           .json = metricValueJson(object, metric.name,
-                                  wholeAmount((loadByCluster.size() == 1 ? load : part) * 1000), timestamp)};
+                                  wholeAmount((loadByCluster.size() == 1 ? load : part) * 1000),
+                                  k8s::formatTime(now))};
       if (metric.source == autoscaling::Source::External) {
         metrics->external.push_back({.metric = metric.name, .item = std::move(item)});
       } else {
@@ -194,6 +193,37 @@ void LoadModel::scrape(Time now, double load) {
       }
     }
   }
+}
+
+void LoadModel::scrape(Time now, double load) {
+  for (const Router& router : routers_) {
+    const Placement& placement = router.placement();
+    placement.cluster->server.metrics.custom.clear();
+    placement.cluster->server.metrics.external.clear();
+    placement.samples->pods.clear();
+    placement.samples->at = std::chrono::floor<std::chrono::seconds>(now);
+  }
+  for (const Group& group : groups_) {
+    const Slots& slots = slots_.at(group.set);
+    for (std::size_t index = 0; index < group.set->pods.size(); ++index) {
+      const SimulatedPod& pod = group.set->pods[index];
+      if (pod.created + scenario_.scrapeInterval > now) continue;
+      report(group, pod, slots.slots[index], now,
+             group.placement->samples->pods.emplace_back(
+                 UsageSamples::Pod{.labels = slots.labels, .container = slots.container}));
+    }
+  }
+  for (const Router& router : routers_) {
+    std::vector<UsageSamples::Pod>& pods = router.placement().samples->pods;
+    if (!std::ranges::is_sorted(pods, {}, &UsageSamples::Pod::name))
+      std::ranges::sort(pods, {}, &UsageSamples::Pod::name);
+  }
+  for (auto& [set, slots] : slots_) {
+    for (Slot& slot : slots.slots) slot.requestSeconds = 0;
+  }
+  metered_ = {};
+  ++scrapes_;
+  reportWholeLoad(now, load);
 }
 
 }  // namespace rollscale::sim

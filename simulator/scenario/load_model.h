@@ -7,7 +7,7 @@
 #include "simulator/scenario/chance.h"
 #include "simulator/scenario/prometheus_model.h"
 #include "simulator/scenario/router.h"
-#include "simulator/scenario/scenario.h"
+#include "simulator/scenario/yardstick.h"
 
 namespace rollscale::sim {
 
@@ -17,11 +17,9 @@ struct Group {
   const PodSet* set = nullptr;
   const PodCosts* costs = nullptr;
   std::string role;
+  Count ready = 0;
   double trafficShare = 0;  // of all the load
-  // What its ready pods really use on average: no noise, and no warm-up.
-  double requestsPerPod = 0;
-  double cpu = 0;
-  double memory = 0;
+  PodUse used;              // by its ready pods on average, with no noise and no warm-up
 };
 
 // Spreads load over pods, and serves what they would report to the metrics APIs.
@@ -30,9 +28,12 @@ class LoadModel {
   LoadModel(const Scenario& scenario, const std::vector<Placement>& placements,
             const autoscaling::Policy& policy, PrometheusModel& prometheus);
 
-  // Lets `elapsed` pass under this load. The result is good until pods next change.
-  const std::vector<Group>& serve(double load, double previewLoad, Time now, Duration elapsed);
+  // Catches up with the pods and the routers, and returns whether any had changed. Call it before the rest.
+  bool regroup(Time now);
+  // Lets `elapsed` pass under this load.
+  void serve(double load, double previewLoad, Time now, Duration elapsed);
   void scrape(Time now, double load);
+  [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
 
  private:
   // The nth pod of a revision has the same luck under every policy.
@@ -44,21 +45,30 @@ class LoadModel {
   struct Slots {
     std::vector<Slot> slots;
     double readyPull = 0;
+    k8s::Interned<k8s::Labels> labels;
+    k8s::Symbol container;  // the one that all usage is in
   };
 
   Slots& slotsOf(const Group& group);
   void addGroups(const Router& router);
   void report(const Group& group, const SimulatedPod& pod, const Slot& slot, Time now,
-              const std::string& timestamp);
+              UsageSamples::Pod& sample);
+  void reportWholeLoad(Time now, double load);
 
   const Scenario& scenario_;
   const autoscaling::Policy& policy_;
   PrometheusModel& prometheus_;
+  bool hasQueries_;
   std::vector<Router> routers_;
   std::vector<Group> groups_;
   std::map<const PodSet*, Slots> slots_;
   Duration metered_{};
   std::uint64_t scrapes_ = 0;
 };
+
+// By a warm pod of this age that serves this many requests a second.
+PodUse useOf(const PodCosts& costs, double requests, Duration age);
+// The mean over a sample's window of what fades evenly from the pod's start.
+double warmUpCpuOf(const PodCosts& costs, Duration age, Duration window);
 
 }  // namespace rollscale::sim

@@ -1,6 +1,7 @@
 #include "simulator/scenario/load_series.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/locale/encoding_utf.hpp>
@@ -192,6 +193,24 @@ LoadSeries parseLoadSeries(const std::string& name, const std::string& text, con
         name + ": its dates could be read in two ways, day first or month first; write them as 2025-01-31");
   }
   return std::move(readings.front());
+}
+
+LoadSeries loadSeriesOf(const std::vector<RangeSample>& samples, Duration step) {
+  LoadSeries series;
+  for (const RangeSample& sample : samples) {
+    if (std::isnan(sample.value)) continue;
+    if (sample.value < 0 || sample.value > kMaxLoad)
+      throw k8s::InputError(
+          fmt::format("the query gives {}, which is not a number of requests per second", sample.value));
+    series.start = series.start.value_or(sample.at);
+    const Duration at = sample.at - *series.start;
+    if (!series.points.empty())
+      series.gaps +=
+          static_cast<std::size_t>(std::max<Count>(((at - series.points.back().at) / step) - 1, 0));
+    series.points.push_back({.at = at, .requests = sample.value});
+  }
+  if (series.points.size() < 2) throw k8s::InputError("the query has no data in that time");
+  return series;
 }
 
 }  // namespace rollscale::sim

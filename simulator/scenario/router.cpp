@@ -30,13 +30,16 @@ Router::Weights Router::readWorkload() {
   return weights;
 }
 
-void Router::update(Time now) {
+bool Router::update(Time now) {
   const k8s::Version version = placement_.cluster->server.store.version();
-  if (std::exchange(seenAt_, version) != version) {
+  const bool isNews = std::exchange(seenAt_, version) != version;
+  if (isNews) {
     Weights weights = readWorkload();
     if (history_.empty() || history_.back().second != weights) history_.emplace_back(now, std::move(weights));
   }
+  const std::size_t waiting = history_.size();
   while (history_.size() > 1 && history_[1].first + delay_ <= now) history_.pop_front();
+  return isNews || history_.size() < waiting;
 }
 
 }  // namespace rollscale::sim

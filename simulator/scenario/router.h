@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "simulator/scenario/usage_samples.h"
 #include "simulator/world/simulated_cluster.h"
 
 namespace rollscale::sim {
@@ -11,6 +12,7 @@ namespace rollscale::sim {
 // One pool's workload, and the cluster that it is in.
 struct Placement {
   SimulatedCluster* cluster = nullptr;
+  UsageSamples* samples = nullptr;  // of that cluster
   std::string pool;
   std::string clusterName;
   std::string plural;
@@ -25,7 +27,8 @@ class Router {
 
   Router(Placement placement, Duration delay) : placement_(std::move(placement)), delay_(delay) {}
 
-  void update(Time now);
+  // Returns false if nothing in its cluster or its weights has changed.
+  bool update(Time now);
   [[nodiscard]] const Placement& placement() const { return placement_; }
   [[nodiscard]] const Weights& weights() const { return history_.front().second; }
   // The role of each of the workload's sets of pods. Only a Rollout's have names.

@@ -3,20 +3,18 @@
 #include <set>
 
 #include "reconciler/autoscaler/bounds_reasons.h"
+#include "reconciler/autoscaler/forecast_reasons.h"
 #include "reconciler/autoscaler/pin_request.h"
 #include "reconciler/operator.h"
-#include "simulator/scenario/yardstick.h"
+#include "simulator/scenario/load_model.h"
 
 namespace rollscale::sim {
 namespace {
 
-constexpr Duration kTick = std::chrono::seconds(5);
 // The first revision is deployed this long beforehand, on top of its start-up time, so its pods are not new.
 constexpr Duration kLeadIn = std::chrono::minutes(10);
 constexpr Duration kLatestStart = autoscaling::kSyncPeriod - std::chrono::seconds(1);
 constexpr std::int64_t kMaxFrames = 3000;
-// Watches resume at once here, and a short log keeps the memory that is used in the processor's cache.
-constexpr std::size_t kLogLength = 16;
 
 template <typename... Visitors>
 struct Overloaded : Visitors... {
@@ -25,10 +23,16 @@ struct Overloaded : Visitors... {
 template <typename... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
+bool isOutage(const Event& event) {
+  return std::holds_alternative<MetricsOutage>(event.action) ||
+         std::holds_alternative<MemberOutage>(event.action);
+}
+
 class Player {
  public:
-  Player(const Scenario& scenario, const Contender& contender)
+  Player(const Scenario& scenario, const Contender& contender, Path path)
       : scenario_(scenario),
+        takesShortcuts_(path == Path::Short && std::ranges::none_of(scenario.events, isOutage)),
         autoscaler_(decodeAutoscaler(k8s::Field(contender.autoscaler))),
         yardstick_(scenario),
         clock_(scenario.start - kLeadIn - scenario.costs.at("").startUp),
@@ -39,11 +43,12 @@ class Player {
     for (const pools::Pool& pool : autoscaler_.pools) {
       addSite(pool.cluster);
       placements_.push_back({.cluster = &sites_.at(pool.cluster).cluster,
+                             .samples = &sites_.at(pool.cluster).samples,
                              .pool = pool.name,
                              .clusterName = pool.cluster,
                              .plural = pluralOf(autoscaler_.target.kind),
                              .key = {.ns = *autoscaler_.meta.ns, .name = pool.targetName}});
-      outcome_.bands[pool.name] = yardstick_.bandOf(placements_.back());
+      outcome_.bands[pool.name] = yardstick_.bandOf({pool.cluster, pool.targetName});
     }
     for (auto& [name, site] : sites_) addKindsNamedBy(k8s::Field(contender.autoscaler), site.cluster.server);
     for (const Placement& placement : placements_) install(placement);
@@ -66,8 +71,7 @@ class Player {
     std::optional<Operator> rollscale;
     const double phase = Chance(scenario_.seed).of("phase").uniform();
     timers_.after(std::chrono::floor<Duration>(phase * kLatestStart), [&] {
-      rollscale.emplace(sites_.at("").link, clock_,
-                        Options{.followsScrapes = !isStockHpa(), .keepsRecords = false}, members, servers);
+      rollscale.emplace(sites_.at("").link, clock_, options(), members, servers);
       rollscale->autoscalers().onReport([&](const Report& report) {
         note(report);
         if (hooks.onReport) hooks.onReport(elapsed(), report);
@@ -81,17 +85,21 @@ class Player {
     for (std::int64_t tick = 0; tick <= ticks; ++tick) {
       if (tick > 0) clock_.advance(kTick);
       const double load = loadAt(scenario_.load, elapsed());
-      const std::vector<Group>& groups = model.serve(load, previewLoad_, clock_.now(), kTick);
+      if (model.regroup(clock_.now())) outline(model.groups());
+      model.serve(load, previewLoad_, clock_.now(), kTick);
       if (elapsed() >= nextScrape) {
         model.scrape(clock_.now(), load);
+        for (auto& [name, site] : sites_) {
+          if (!takesShortcuts_) publish(site.samples, site.cluster.server.metrics);
+        }
         nextScrape += scenario_.scrapeInterval;
       }
-      Frame frame = measure(load, groups);
-      if (tick < ticks && elapsed() >= scenario_.measureFrom) addToSummary(frame);
+      measure(load, model.groups());
+      if (tick < ticks && elapsed() >= scenario_.measureFrom) addToSummary(frame_);
       if (tick % stride == 0 || tick == ticks) {
-        outcome_.frames.push_back(std::move(frame));
+        outcome_.frames.push_back(frame_);
       } else {
-        keepPeaks(std::move(frame), outcome_.frames.back());
+        keepPeaks(frame_, outcome_.frames.back());
       }
       if (hooks.onProgress && tick % 1000 == 0)
         hooks.onProgress(autoscaling::real(tick) / autoscaling::real(ticks));
@@ -105,6 +113,7 @@ class Player {
         : cluster(clock, std::move(startUp), true), link(cluster.server, clock, "rollscale") {}
     SimulatedCluster cluster;
     Link link;
+    UsageSamples samples;
   };
 
   [[nodiscard]] Duration elapsed() const { return clock_.now() - scenario_.start; }
@@ -117,22 +126,33 @@ class Player {
     const auto [site, added] = sites_.try_emplace(name, clock_, [this](const Stored& owner) {
       return scenario_.costs.at(revisionNameOf(owner)).startUp;
     });
-    if (added) site->second.cluster.pods.numberPodsFrom((sites_.size() - 1) * 1'000'000'000);
-    site->second.cluster.server.store.logLength = kLogLength;
+    if (!added) return;
+    site->second.cluster.pods.numberPodsFrom((sites_.size() - 1) * 1'000'000'000);
+    site->second.samples = {.ns = *autoscaler_.meta.ns, .window = scenario_.scrapeInterval};
+    site->second.link.endsWatches = !takesShortcuts_;
+    // No watch then needs to catch up, and a short log keeps the memory that is used in the processor's
+    // cache.
+    if (takesShortcuts_) site->second.cluster.server.store.logLength = 16;
+  }
+
+  Options options() {
+    Options options{.followsScrapes = !isStockHpa(), .keepsRecords = false};
+    if (takesShortcuts_) {
+      options.usageApi = [this](Cluster& asker, const std::string& name) {
+        return directlyFrom(sites_.at(name).samples, asker, sites_.at(name).link.faults.latency);
+      };
+    }
+    return options;
   }
 
   void create(const Placement& placement, const std::string& kind, const std::string& name, bool asTemplate) {
-    for (const FileObject& object : scenario_.objects) {
-      const k8s::Field metadata = k8s::Field(object.value)["metadata"];
-      if (object.kind != kind || metadata["name"].text() != name ||
-          metadata["namespace"].text() != placement.key.ns)
-        continue;
-      boost::json::value fresh = object.value;
-      fresh.as_object().erase("status");
-      fresh.as_object()["kind"] = kind;
-      if (asTemplate && kind != "PodTemplate") fresh.at("spec").as_object()["replicas"] = 0;
-      placement.cluster->server.store.create(pluralOf(kind), std::move(fresh), {.manager = "kubectl"});
-    }
+    const FileObject* object = findObject(scenario_.objects, kind, {.ns = placement.key.ns, .name = name});
+    if (!object) return;
+    boost::json::value fresh = object->value;
+    fresh.as_object().erase("status");
+    fresh.as_object()["kind"] = kind;
+    if (asTemplate && kind != "PodTemplate") fresh.at("spec").as_object()["replicas"] = 0;
+    placement.cluster->server.store.create(pluralOf(kind), std::move(fresh), {.manager = "kubectl"});
   }
 
   void install(const Placement& placement) {
@@ -206,6 +226,7 @@ class Player {
             {.at = elapsed(), .label = "trouble", .text = condition.reason + ": " + condition.message});
     }
     troubles_ = std::move(troubles);
+    if (report.forecast) noteForecast(*report.forecast);
     if (report.bounds && isOverrideNews(std::exchange(bounds_, *report.bounds), *report.bounds))
       outcome_.timeline.push_back(
           {.at = elapsed(), .label = "bounds", .text = "the bounds are " + describe(bounds_)});
@@ -223,29 +244,48 @@ class Player {
         {.at = elapsed(), .text = report.summary, .from = report.current, .to = report.desired});
   }
 
-  [[nodiscard]] Frame measure(double load, const std::vector<Group>& groups) const {
-    Frame frame{.at = elapsed(), .load = load};
-    bool served = load == 0;
+  void noteForecast(const forecast::Advice& advice) {
+    frame_.forecast = advice.expected;
+    frame_.needed = advice.actual;
+    if (std::exchange(forecastState_, advice.state) != advice.state)
+      outcome_.timeline.push_back(
+          {.at = elapsed(), .label = "forecast", .text = describeStanding(advice, autoscaler_.forecast)});
+  }
+
+  // The part of a frame that changes only with the cluster.
+  void outline(const std::vector<Group>& groups) {
+    frame_.groups.clear();
+    frame_.replicas = 0;
+    gauges_.clear();
     for (const Group& group : groups) {
-      frame.overloaded |= yardstick_.isOverloaded(group);
-      served |= group.trafficShare > 0;
-      frame.groups.push_back(
-          {.name = (placements_.size() > 1 ? group.placement->pool + "/" : "") + group.set->owner->key.name,
-           .pool = group.placement->pool,
+      const Placement& place = *group.placement;
+      gauges_.push_back(yardstick_.gaugeFor({place.clusterName, place.key.name}, group.set->requests));
+      frame_.groups.push_back(
+          {.name = (placements_.size() > 1 ? place.pool + "/" : "") + group.set->owner->key.name,
+           .pool = place.pool,
            .role = group.role,
            .pods = std::ssize(group.set->pods),
-           .ready = group.set->readyPods(),
-           .trafficShare = group.trafficShare,
-           .ratio = yardstick_.ratioOf(group)});
+           .ready = group.ready,
+           .trafficShare = group.trafficShare});
     }
-    frame.overloaded |= !served;
     for (const Placement& place : placements_) {
-      frame.replicas += place.cluster->server.store.find(place.plural, place.key)
-                            ->fields()["spec"]["replicas"]
-                            .integer()
-                            .value_or(1);
+      frame_.replicas += place.cluster->server.store.find(place.plural, place.key)
+                             ->fields()["spec"]["replicas"]
+                             .integer()
+                             .value_or(1);
     }
-    return frame;
+  }
+
+  void measure(double load, const std::vector<Group>& groups) {
+    frame_.at = elapsed();
+    frame_.load = load;
+    frame_.overloaded =
+        load > 0 && std::ranges::none_of(groups, [](const Group& group) { return group.trafficShare > 0; });
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+      const Group& group = groups[index];
+      if (group.ready > 0) frame_.groups[index].ratio = gauges_[index].ratioOf(group.used);
+      frame_.overloaded |= group.trafficShare > 0 && gauges_[index].isOverloaded(group.used);
+    }
   }
 
   void addToSummary(const Frame& frame) {
@@ -256,6 +296,7 @@ class Player {
   }
 
   const Scenario& scenario_;
+  bool takesShortcuts_;
   AutoscalerRecord autoscaler_;
   Yardstick yardstick_;
   VirtualClock clock_;
@@ -267,14 +308,17 @@ class Player {
   double previewLoad_ = 0;
   std::set<std::string> troubles_;
   BoundsStatus bounds_;
+  forecast::Advice::State forecastState_ = forecast::Advice::State::Recalling;
   int direction_ = 0;
+  Frame frame_;                // of the present tick
+  std::vector<Gauge> gauges_;  // parallel to its groups
   Outcome outcome_;
 };
 
 }  // namespace
 
-Outcome play(const Scenario& scenario, const Contender& contender, const Hooks& hooks) {
-  return Player(scenario, contender).play(hooks);
+Outcome play(const Scenario& scenario, const Contender& contender, const Hooks& hooks, Path path) {
+  return Player(scenario, contender, path).play(hooks);
 }
 
 }  // namespace rollscale::sim

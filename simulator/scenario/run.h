@@ -43,7 +43,12 @@ struct Hooks {
   std::function<void(Duration, const Report&)> onReport;
 };
 
+// The short path hands samples to the operator without JSON, and never renews a watch. A scenario with an
+// outage takes the long one. Both give the same outcome.
+enum class Path : std::uint8_t { Short, Long };
+
 // Plays a scenario through the production operator, under one of its policies.
-Outcome play(const Scenario& scenario, const Contender& contender, const Hooks& hooks = {});
+Outcome play(const Scenario& scenario, const Contender& contender, const Hooks& hooks = {},
+             Path path = Path::Short);
 
 }  // namespace rollscale::sim

@@ -18,12 +18,7 @@ void checkTargets(const Contender& contender, const std::vector<FileObject>& obj
         contender.label +
         " has metricsFrom; give the HPA with compare instead, or what convert --replace-keda prints");
   for (const pools::Pool& pool : record.pools) {
-    const bool found = std::ranges::any_of(objects, [&](const FileObject& each) {
-      const k8s::Field metadata = k8s::Field(each.value)["metadata"];
-      return each.kind == record.target.kind && metadata["name"].text() == pool.targetName &&
-             metadata["namespace"].text() == *record.meta.ns;
-    });
-    if (!found)
+    if (!findObject(objects, record.target.kind, {.ns = *record.meta.ns, .name = pool.targetName}))
       throw k8s::InputError(fmt::format("{} scales {} {}, which is in none of them", contender.label,
                                         record.target.kind, pool.targetName));
   }
@@ -47,6 +42,15 @@ std::string distinctName(const FileObject& policy, const std::vector<FileObject>
 
 }  // namespace
 
+const FileObject* findObject(const std::vector<FileObject>& objects, const std::string& kind,
+                             const k8s::Key& key) {
+  const auto found = std::find_if(objects.rbegin(), objects.rend(), [&](const FileObject& each) {
+    const k8s::Field metadata = k8s::Field(each.value)["metadata"];
+    return each.kind == kind && metadata["name"].text() == key.name && metadata["namespace"].text() == key.ns;
+  });
+  return found == objects.rend() ? nullptr : &*found;
+}
+
 double loadAt(const std::vector<LoadPoint>& load, Duration at) {
   const auto next = std::ranges::upper_bound(load, at, {}, &LoadPoint::at);
   if (next == load.begin()) return next->requests;
@@ -68,7 +72,8 @@ std::vector<Contender> contendersAmong(const std::vector<FileObject>& objects,
     for (const std::string& calculation : calculations.empty() ? std::vector{own} : calculations) {
       Contender contender{.label = fmt::format("{} ({})", distinctName(object, objects),
                                                calculation == "Kubernetes" ? "stock HPA" : calculation),
-                          .autoscaler = object.value};
+                          .autoscaler = object.value,
+                          .source = static_cast<std::size_t>(&object - objects.data())};
       contender.autoscaler.as_object().erase("status");
       contender.autoscaler.at("spec").as_object()["calculation"] = calculation;
       contender.autoscaler.at("spec").as_object().erase("dryRun");

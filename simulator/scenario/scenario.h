@@ -29,6 +29,8 @@ struct PodCosts {
   double skew = 0;   // and of each pod's lasting share of its traffic
 };
 
+// Load is applied, and overload judged, this often.
+inline constexpr Duration kTick = std::chrono::seconds(5);
 inline constexpr double kMaxLoad = 1e9;
 
 struct LoadPoint {
@@ -76,6 +78,7 @@ struct Event {
 struct Contender {
   std::string label;
   boost::json::value autoscaler;
+  std::size_t source = 0;  // which of the scenario's objects it was made from
 };
 
 struct Scenario {
@@ -97,11 +100,13 @@ struct Scenario {
   std::vector<std::string> files;  // all that it was read from
 };
 
+// The last of that name, or null.
+const FileObject* findObject(const std::vector<FileObject>& objects, const std::string& kind,
+                             const k8s::Key& key);
 double loadAt(const std::vector<LoadPoint>& load, Duration at);
 
 // Each HPA and Autoscaler among the objects, as an Autoscaler, under its own calculation or each of these.
 // Throws InputError.
 std::vector<Contender> contendersAmong(const std::vector<FileObject>& objects,
                                        const std::vector<std::string>& calculations);
-
 }  // namespace rollscale::sim

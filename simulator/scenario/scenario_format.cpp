@@ -24,6 +24,7 @@ constexpr Duration kLongestScenario = std::chrono::days(366);
 // A scenario as far as it has been read, with what only reading needs.
 struct Draft : Scenario {
   std::filesystem::path folder;
+  RangeSource ranges;
   std::vector<std::string> compared;
 };
 
@@ -115,15 +116,52 @@ MappingFormat<SeriesFile> seriesFormat() {
   }};
 }
 
-void readSeries(const SeriesFile& file, Draft& draft) {
-  const std::string path = draft.folder / file.csv;
-  LoadSeries series = parseLoadSeries(path, k8s::readFile(path), file.column);
+struct SeriesQuery {
+  std::string server;
+  std::string query;
+  Duration last{};
+  std::optional<Time> until;
+  Duration step = std::chrono::minutes(1);
+};
+
+MappingFormat<SeriesQuery> queryFormat() {
+  return {{
+      {"server", "One of those in --prometheus-servers.", textFormat(), &SeriesQuery::server, Required},
+      {"query", "It must give one series, of requests a second.", textFormat(), &SeriesQuery::query,
+       Required},
+      {"last", "How far back it goes, such as 28d.", spanFormat(), &SeriesQuery::last, Required},
+      {"until", "The date and time at which it ends. The default is now.", startFormat(),
+       &SeriesQuery::until},
+      {"step", "The time between its points. The default is 1m.", spanFormat(), &SeriesQuery::step},
+  }};
+}
+
+LoadSeries querySeries(const Field& fields, const Draft& draft) {
+  const SeriesQuery query = queryFormat().read(fields);
+  if (query.step < std::chrono::seconds(15)) fields["step"].fail("must be at least 15s");
+  if (query.last < query.step) fields["last"].fail("must be at least one step");
+  if (!draft.ranges.fetch) fields.fail("no server can be asked here");
+  const Time until = query.until.value_or(std::chrono::floor<std::chrono::minutes>(draft.ranges.now));
+  try {
+    return loadSeriesOf(
+        draft.ranges.fetch({.server = query.server,
+                            .text = query.query,
+                            .ns = Field(draft.contenders[0].autoscaler)["metadata"]["namespace"].text(),
+                            .from = until - query.last,
+                            .to = until,
+                            .step = query.step}),
+        query.step);
+  } catch (const k8s::InputError& error) {
+    fields.fail(error.what());
+  }
+}
+
+void adoptSeries(const std::string& name, LoadSeries series, Draft& draft) {
   if (series.gaps > 0) {
     draft.notes.push_back(
-        fmt::format("{} has gaps: {} of its {} rows have no load, and the load before them is held", path,
+        fmt::format("{} has gaps: {} of its {} rows have no load, and the load before them is held", name,
                     series.gaps, series.gaps + series.points.size()));
   }
-  draft.files.push_back(path);
   draft.start = series.start.value_or(draft.start);
   draft.isDated = series.start.has_value();
   draft.load = std::move(series.points);
@@ -134,8 +172,13 @@ void readLoad(const Field& load, Draft& draft) {
   if (load.isText()) load.fail("expected a number without quotes, a list of steps, or {csv: FILE}");
   if (load.json().is_number()) {
     draft.load = {{.requests = rateFormat().read(load)}};
+  } else if (load.json().is_object() && load["prometheus"]) {
+    load.allowOnly({"prometheus"});
+    adoptSeries("the query", querySeries(load["prometheus"], draft), draft);
   } else if (load.json().is_object()) {
-    readSeries(seriesFormat().read(load), draft);
+    const SeriesFile file = seriesFormat().read(load);
+    const std::string& path = draft.files.emplace_back(draft.folder / file.csv);
+    adoptSeries(path, parseLoadSeries(path, k8s::readFile(path), file.column), draft);
   } else {
     const MappingFormat format = stepFormat();
     for (const Field& step : load.items()) {
@@ -271,7 +314,11 @@ void readManifests(const Field& field, Draft& draft) {
   std::ranges::transform(files, std::back_inserter(draft.files), &k8s::Manifest::name);
   for (const Field& object : objects)
     files.emplace_back(k8s::formatPath(object.path()), boost::json::serialize(object.json()));
-  draft.objects = readObjects(files, "default");
+  // A copy allocates where its original did, and threads that play this must not share the file's arena.
+  for (const FileObject& object : readObjects(files, "default"))
+    draft.objects.push_back({.apiVersion = object.apiVersion,
+                             .kind = object.kind,
+                             .value = boost::json::value(object.value, boost::json::storage_ptr())});
   try {
     draft.contenders = contendersAmong(draft.objects, draft.compared);
   } catch (const k8s::InputError& error) {
@@ -290,6 +337,9 @@ MappingFormat<Draft> scenarioFormat() {
     return static_cast<Value Draft::*>(pointer);
   };
   const ValueFormat calculation = choiceFormat({"Kubernetes", "RolloutAware"});
+  const boost::json::object rangeSchema = MappingFormat<Draft>{
+      {{"prometheus", "A range query.", queryFormat().schema(), nullptr,
+        Required}}}.schema();
   boost::json::array events;
   for (const EventKind& kind : eventKinds()) events.push_back(kind.format().schema());
   return {{
@@ -306,9 +356,9 @@ MappingFormat<Draft> scenarioFormat() {
        "Objects, or files or folders relative to this file. Each HPA and Autoscaler is a policy.",
        listSchema({{"type", {"string", "object"}}}), readManifests, Required},
       {"load",
-       "Requests a second: a number, steps, or a CSV file.",
+       "Requests a second: a number, steps, a CSV file or a range query.",
        {{"anyOf", boost::json::array{rateFormat().schema, listSchema(stepFormat().schema()),
-                                     seriesFormat().schema()}}},
+                                     seriesFormat().schema(), rangeSchema}}},
        readLoad,
        Required},
       {"duration", "Up to 366 days. With a CSV file it defaults to the file's length.", spanFormat(),
@@ -331,10 +381,10 @@ MappingFormat<Draft> scenarioFormat() {
   }};
 }
 
-Scenario decodeScenario(const Field& root, const std::string& folder) {
+Scenario decodeScenario(const Field& root, const std::string& folder, const RangeSource& ranges) {
   // Any other kind of file would otherwise be refused for its first field.
   std::ignore = root["kind"].oneOf({"Scenario"});
-  Draft draft = scenarioFormat().read(root, {.folder = folder});
+  Draft draft = scenarioFormat().read(root, {.folder = folder, .ranges = ranges});
   draft.isDated |= static_cast<bool>(root["start"]);
   if (!root["load"].json().is_object()) std::ignore = root["duration"].required();
   if (draft.duration < autoscaling::kSyncPeriod || draft.duration > kLongestScenario)
@@ -350,11 +400,11 @@ Scenario decodeScenario(const Field& root, const std::string& folder) {
 
 }  // namespace
 
-Scenario readScenario(const k8s::Manifest& file, const std::string& folder) {
+Scenario readScenario(const k8s::Manifest& file, const std::string& folder, const RangeSource& ranges) {
   std::optional<Scenario> scenario;
   file.forEachDocument([&](const Field& root) {
     if (scenario) root.fail("a scenario file holds one document; list other files under manifests");
-    scenario = decodeScenario(root, folder);
+    scenario = decodeScenario(root, folder, ranges);
   });
   if (!scenario) throw k8s::InputError("the scenario file is empty");
   scenario->files.push_back(file.name());

@@ -1,8 +1,8 @@
 #include "simulator/scenario/yardstick.h"
 
 #include <algorithm>
-#include <array>
 
+#include "reconciler/records/autoscaler_record.h"
 #include "strategies/autoscaling/requests.h"
 
 namespace rollscale::sim {
@@ -15,8 +15,7 @@ using autoscaling::Policy;
 constexpr double kBandSlack = 0.02;
 
 // Thresholds stand in for a target: a pool's cpuMax is the top of its band. They say nothing of other pools.
-std::optional<Policy> policyFor(const AutoscalerRecord& record,
-                                const std::pair<std::string, std::string>& workload) {
+std::optional<Policy> policyFor(const AutoscalerRecord& record, const Yardstick::Workload& workload) {
   if (!record.pools[0].thresholds) return record.policy;
   const auto pool = std::ranges::find(record.pools, workload, [](const pools::Pool& each) {
     return std::pair(each.cluster, each.targetName);
@@ -32,16 +31,31 @@ std::optional<Policy> policyFor(const AutoscalerRecord& record,
   return policy;
 }
 
-// What one of the group's pods may use, in thousandths. It is 0 where the target says nothing about a pod.
-double allowanceOf(const Group& group, const Metric& metric, const Policy& policy) {
+}  // namespace
+
+double PodUse::* PodUse::of(const Metric& metric) {
+  if (metric.measuresCpu()) return &PodUse::cpu;
+  return metric.isResource() || metric.isMemory() ? &PodUse::memory : &PodUse::requests;
+}
+
+double allowanceOf(const autoscaling::Requests& requests, const Metric& metric, const Policy& policy) {
   const double target = autoscaling::real(metric.target);
   if (metric.type == autoscaling::TargetType::AverageValue || metric.query) return target;
   if (metric.type == autoscaling::TargetType::Value) return 0;
-  return target / 100 *
-         autoscaling::real(requestOf({.requests = &group.set->requests}, metric, policy).amount);
+  return target / 100 * autoscaling::real(requestOf({.requests = &requests}, metric, policy).amount);
 }
 
-}  // namespace
+std::optional<double> Gauge::ratioOf(const PodUse& used) const {
+  std::optional<double> highest;
+  for (const auto field : {&PodUse::cpu, &PodUse::memory, &PodUse::requests}) {
+    if (allowed.*field > 0) highest = std::max(highest.value_or(0), used.*field / allowed.*field);
+  }
+  return highest;
+}
+
+bool Gauge::isOverloaded(const PodUse& used) const {
+  return highestCpu ? used.cpu > *highestCpu : ratioOf(used) > highestRatio;
+}
 
 Yardstick::Yardstick(const Scenario& scenario) : overloadAt_(scenario.overloadAt) {
   std::vector<AutoscalerRecord> records;
@@ -61,39 +75,22 @@ Yardstick::Yardstick(const Scenario& scenario) : overloadAt_(scenario.overloadAt
   }
 }
 
-std::optional<double> Yardstick::ratioOf(const Group& group) const {
-  if (group.set->readyPods() == 0) return std::nullopt;
-  struct Use {
-    double amount = 0;
-    double allowance = 0;
-  };
-  Use cpu{.amount = group.cpu};
-  Use memory{.amount = group.memory * 1000};
-  Use requests{.amount = group.requestsPerPod * 1000};
-  for (const Policy& policy : targetsOf(*group.placement).policies) {
+Gauge Yardstick::gaugeFor(const Workload& workload, const autoscaling::Requests& requests) const {
+  const Targets& targets = byWorkload_.at(workload);
+  Gauge gauge{.highestRatio = targets.band.high + kBandSlack};
+  for (const Policy& policy : targets.policies) {
     for (const Metric& metric : policy.metrics) {
-      Use& other = metric.isResource() || metric.isMemory() ? memory : requests;
-      Use& use = metric.isCpu() || (metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu)
-                     ? cpu
-                     : other;
-      use.allowance = std::max(use.allowance, allowanceOf(group, metric, policy));
+      double& allowed = gauge.allowed.*PodUse::of(metric);
+      allowed = std::max(allowed, allowanceOf(requests, metric, policy));
     }
   }
-  std::optional<double> highest;
-  for (const Use& use : {cpu, memory, requests}) {
-    if (use.allowance > 0) highest = std::max(highest.value_or(0), use.amount / use.allowance);
-  }
-  return highest;
-}
-
-bool Yardstick::isOverloaded(const Group& group) const {
-  if (group.trafficShare == 0) return false;
-  if (!overloadAt_) return ratioOf(group) > bandOf(*group.placement).high + kBandSlack;
-  const double request = autoscaling::real(
-      autoscaling::requestOf({.requests = &group.set->requests}, {.name = "cpu"}, {}).amount);
+  if (!overloadAt_) return gauge;
+  const double request =
+      autoscaling::real(autoscaling::requestOf({.requests = &requests}, {.name = "cpu"}, {}).amount);
   if (request == 0)
     throw k8s::InputError("overloadAt is a percentage of the CPU request, and the pods have none");
-  return group.cpu * 100 > *overloadAt_ * request;
+  gauge.highestCpu = *overloadAt_ * request / 100;
+  return gauge;
 }
 
 }  // namespace rollscale::sim

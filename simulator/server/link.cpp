@@ -28,6 +28,7 @@ class Link::Watch : public std::enable_shared_from_this<Watch> {
       return;
     }
     changes_ = store.observe(onChange);
+    if (!link_.endsWatches) return;
     expiry_ = link_.clock_.after(
         std::chrono::seconds(std::stoi(route_.parameter("timeoutSeconds"))), [this, &store] {
           changes_.reset();

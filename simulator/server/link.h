@@ -30,6 +30,7 @@ class Link final : public k8s::Api {
   void cutWatches();
 
   Faults faults;
+  bool endsWatches = true;  // at the timeout that they ask for
   // Hears of each request as it reaches the server.
   std::function<void(const k8s::Request&)> onArrival;
   // Stand in for webhooks and adapters: how much longer a request takes, and a reply in place of the

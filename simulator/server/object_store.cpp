@@ -141,7 +141,7 @@ bool ObjectStore::replay(k8s::Version since, const Observer& observer) const {
 }
 
 void ObjectStore::publish(Change change) {
-  while (log_.size() >= logLength) log_.pop_front();
+  if (log_.size() >= logLength) log_.pop_front();
   log_.push_back(std::move(change));
   for (const auto& weak : observers_) {
     if (const auto observer = weak.lock()) (*observer)(log_.back());

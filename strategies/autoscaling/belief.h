@@ -5,10 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 namespace rollscale::autoscaling {
 
 // A weighted sum of a Belief's unknowns, as pairs of position and weight.
-using Terms = std::vector<std::pair<std::size_t, double>>;
+using Terms = boost::container::small_vector<std::pair<std::size_t, double>, 8>;
 
 void addTerms(const Terms& terms, double factor, Terms& sum);
 // Each of this many unknowns by itself.

@@ -56,6 +56,8 @@ struct Metric {
     return source == Source::Resource || source == Source::ContainerResource;
   }
   [[nodiscard]] bool isCpu() const { return isResource() && name == "cpu"; }
+  // Also by a query, whose samples cannot show a pod's start-up or warm-up as isCpu()'s do.
+  [[nodiscard]] bool measuresCpu() const { return query ? query->subject == Query::Subject::Cpu : isCpu(); }
   [[nodiscard]] bool isMemory() const {
     return query ? query->subject == Query::Subject::Memory : isResource() && name == "memory";
   }

@@ -10,9 +10,7 @@ bool showsDemand(const autoscaling::Metric& metric, const autoscaling::Proposal&
   using autoscaling::real;
   if (!metric.isPerPod()) return proposal.level > 0;
   if (metric.isMemory()) return false;
-  const bool isCpu =
-      metric.isCpu() || (metric.query && metric.query->subject == autoscaling::Query::Subject::Cpu);
-  if (!isCpu) return proposal.level > 0;
+  if (!metric.measuresCpu()) return proposal.level > 0;
   return real(proposal.level) * real(std::max<Count>(proposal.measured.pods, 1)) >= real(metric.target) / 2;
 }
 

@@ -21,7 +21,7 @@ struct Member {
 struct Proposals {
   autoscaling::Workload whole;  // without pods or readings
   std::vector<autoscaling::Proposal> byMetric;
-  Count floor = 0;  // the present total, while some of the load cannot be seen
+  Count floor = 0;  // the present total while some of the load cannot be seen, or a forecast
 };
 
 // Without `spec.pools` there is one pool. It marks the members' samples that count as missing.

@@ -5,7 +5,8 @@
 namespace rollscale::pools {
 
 Allocation allocateInShadow(const autoscaling::Policy& policy, const bounds::Bounds& bounds, const Pool& pool,
-                            Member member, autoscaling::WorkloadMemory learned, Shadow& shadow, Time now) {
+                            Member member, autoscaling::WorkloadMemory learned, Count floor, Shadow& shadow,
+                            Time now) {
   autoscaling::Workload& workload = member.workload;
   workload.actualReplicas = std::exchange(workload.replicas, shadow.replicas);
   shadow.trials.resize(learned.metrics.size());
@@ -16,6 +17,7 @@ Allocation allocateInShadow(const autoscaling::Policy& policy, const bounds::Bou
   swapTrials();
   Proposals proposals = proposeForOne(policy, workload, learned, now);
   swapTrials();
+  proposals.floor = floor;
 
   Memory memory{.history = std::move(shadow.history), .pools = {{}}};
   Allocation allocation =

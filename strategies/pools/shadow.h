@@ -15,6 +15,7 @@ struct Shadow {
 // Decides from the shadow's count instead of the member's, and moves the shadow there. Neither count may be
 // 0. `learned` has already taken in the member's samples.
 Allocation allocateInShadow(const autoscaling::Policy& policy, const bounds::Bounds& bounds, const Pool& pool,
-                            Member member, autoscaling::WorkloadMemory learned, Shadow& shadow, Time now);
+                            Member member, autoscaling::WorkloadMemory learned, Count floor, Shadow& shadow,
+                            Time now);
 
 }  // namespace rollscale::pools

@@ -118,6 +118,7 @@ void measureFileCommands(int runs, Figures& figures) {
   for (const int days : {1, 30})
     watch.timeCommand(fmt::format("{} days", days),
                       {"simulate", writeDays(folder, days), "--report", folder / "report.html"});
+  watch.timeCommand("28 days", {"tune", writeDays(folder, 28)});
   for (const int members : {10, 100})
     watch.timeCommand(fmt::format("an hour of {} member clusters", members),
                       {"simulate", writePools(folder, members)});

@@ -187,9 +187,25 @@ class Contest {
     measureAutoscaling(name, keda, true);
   }
 
+  // Everything needs more pods when it starts.
+  void measureColdStart(const Contender& contender, const std::string& kind) {
+    fleet_.createAutoscalers(kind);
+    fleet_.doubleLoad(settings_.rollouts);
+    const k8s::Version since = fleet_.recorder->latest();
+    const Instant start = std::chrono::steady_clock::now();
+    const Running running = contender.start();
+    const std::vector<double> delays = awaitResizes(since, true, settings_.rollouts, start);
+    running.signal(SIGKILL);
+    figures_.note("Cold start to first /scale written, s", contender.name, percentile(delays, 0));
+    figures_.note("Cold start to last /scale written, s", contender.name, percentile(delays, 1));
+    fleet_.deleteAutoscalers(kind);
+    fleet_.reset();
+  }
+
   void autoscale(const Contender& contender, const std::string& kind) {
     if (!isChosen(contender)) return;
     for (int run = 0; run < contender.runs; ++run) {
+      if (settings_.coldStart) measureColdStart(contender, kind);
       // New ones for each run, or their checkpoints would carry the last run's counts over.
       fleet_.createAutoscalers(kind);
       // The runs start at evenly spread points of the scrape cycle.

@@ -10,6 +10,7 @@
 #include "k8sclient/objects/timestamp.h"
 #include "reconciler/names.h"
 #include "reconciler/records/digest.h"
+#include "tests/support/forecasts.h"
 #include "tests/support/manifests.h"
 
 namespace rollscale::benchmark {
@@ -193,15 +194,30 @@ void BenchmarkFleet::createAutoscalers(const std::string& kind) {
             "Europe/Berlin, minReplicas: 5}, "
             "{name: night, start: '0 20 * * *', end: '0 8 * * *', timeZone: Europe/Berlin, minReplicas: 3}], "
           : "maxReplicas: 20, ";
+  const bool forecasts = settings_.forecast && kind == "Autoscaler";
   std::vector<k8s::Request> requests;
   requests.reserve(settings_.rollouts);
   for (std::size_t index = 0; index < settings_.rollouts; ++index) {
     requests.push_back(testing::creation(
-        kind == "ScaledObject"
-            ? scaledObject(index)
-            : testing::autoscalerObject(kind, key(index), "Rollout",
-                                        bounds + metricYaml(settings_.metric, key(index)))));
+        kind == "ScaledObject" ? scaledObject(index)
+                               : testing::autoscalerObject(kind, key(index), "Rollout",
+                                                           bounds + (forecasts ? "forecast: Act, " : "") +
+                                                               metricYaml(settings_.metric, key(index)))));
   }
+  sendAll(requests);
+  if (!forecasts) return;
+  // Ten pods at the target, and half of that in a night that is always twelve hours away.
+  const Time now = testing::wallClock();
+  const auto demandAt = [&](Time at) {
+    return std::chrono::abs(((now - at) % std::chrono::days(1)) - std::chrono::hours(12)) <
+                   std::chrono::hours(4)
+               ? 250
+               : 500;
+  };
+  requests.clear();
+  const boost::json::value created = plane.admin().call({.path = names::autoscalers().collection("")});
+  for (const boost::json::value& autoscaler : created.at("items").as_array())
+    requests.push_back(testing::creation(testing::storedForecast(autoscaler, demandAt, now)));
   sendAll(requests);
 }
 

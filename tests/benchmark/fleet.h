@@ -26,6 +26,8 @@ struct Settings {
   bool distribute = true;
   bool relist = true;
   bool schedules = false;
+  bool forecast = false;
+  bool coldStart = false;
   std::vector<std::string> only;
 
   [[nodiscard]] bool includes(const std::string& part) const {

@@ -29,6 +29,10 @@ int runBenchmark(int argc, char** argv) {
   app.add_flag("!--no-distributing", settings.distribute, "Measure autoscaling alone");
   app.add_flag("!--no-relist", settings.relist, "Do not restart the API server under each contender");
   app.add_flag("--schedules", settings.schedules, "Give each Autoscaler two schedules, of which one is on");
+  app.add_flag("--forecast", settings.forecast,
+               "Give each Autoscaler a forecast that acts, with its full history");
+  app.add_flag("--cold-start", settings.coldStart,
+               "Also time each autoscaler from its start to its first write");
   CLI11_PARSE(app, argc, argv);
   if (!testing::enterPrivateNetwork()) throw std::runtime_error("cannot make a network namespace");
   const std::string argo = k8s::environment("ARGO_ROLLOUTS_CONTROLLER");

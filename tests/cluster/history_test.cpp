@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "tests/cluster/cluster_test.h"
+#include "tests/support/forecasts.h"
 
 namespace rollscale::testing {
 namespace {
@@ -50,6 +51,33 @@ TEST_F(History, IsWholeAfterAKillAndAChangeOfLeaderAndNeedsNoOperator) {
   EXPECT_THAT(text, HasSubstr("kubectl-tests set it"));
   EXPECT_EQ(cli({"history", "web", "--since", "yesterday"}).status, 2);
   EXPECT_EQ(cli({"history", "nothing"}).status, 2);
+}
+
+TEST_F(History, AStoredForecastRaisesTheCount) {
+  metrics().setExternal("jobs", 20);
+  admin().create(deploymentObject({.ns = ns, .name = "web"}, 2));
+  const boost::json::value autoscaler = admin().create(autoscalerObject(
+      "Autoscaler", {.ns = ns, .name = "web"}, "Deployment",
+      "maxReplicas: 20, forecast: Act, metrics: [{type: External, external: {metric: {name: jobs}, "
+      "target: {type: AverageValue, averageValue: 10}}}]"));
+  // On every earlier day, 80 jobs came a minute from now and stayed for an hour.
+  const Time now = wallClock();
+  admin().create(storedForecast(
+      autoscaler,
+      [&](Time at) {
+        return (at + std::chrono::days(9) - now - std::chrono::minutes(1)) % std::chrono::days(1) <
+                       std::chrono::hours(1)
+                   ? 80'000
+                   : 20'000;
+      },
+      now));
+  startOperator("sidecar");
+  ASSERT_TRUE(
+      eventually([&] { return std::stoi(at(admin().get(deploymentPath()), "/spec/replicas")) >= 4; }));
+  EXPECT_TRUE(eventually(
+      [&] { return at(admin().get(autoscalerPath("web")), "/status/forecast/replicasNeeded") == "2"; }));
+  EXPECT_EQ(conditionReason("Forecasting"), "Trusted");
+  EXPECT_THAT(cli({"explain", "web"}).out, HasSubstr("is to be ready for"));
 }
 
 }  // namespace

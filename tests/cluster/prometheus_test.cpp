@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "k8sclient/objects/parsed_json.h"
@@ -201,6 +202,34 @@ TEST_P(Queries, NothingShrinksOnAnAnswerThatIsEmptyBrokenSlowOrAbsent) {
   EXPECT_TRUE(says("steady", "Connection refused"));
   EXPECT_EQ(sizeOf("steady"), "3");
   for (const auto& [name, fault] : faults) EXPECT_EQ(sizeOf(name), "3") << name;
+}
+
+TEST_P(Queries, ARangeQueryIsAScenariosLoad) {
+  const auto simulate = [&](const std::string& query) {
+    const std::string scenario = plane().folder().write(
+        "range.yaml", fmt::format("{{apiVersion: rollscale.dev/v1alpha1, kind: Scenario, manifests: [{}, "
+                                  "{}], pods: {{cpuPerRequest: 1m}}, duration: 50m, "
+                                  "load: {{prometheus: {{server: enforcing, query: '{}', last: 2d, step: "
+                                  "15s, until: 2026-01-03T00:00:00Z}}}}}}",
+                                  boost::json::serialize(deploymentObject({.ns = ns, .name = "web"}, 4)),
+                                  boost::json::serialize(
+                                      autoscalerObject("Autoscaler", {.ns = ns, .name = "web"}, "Deployment",
+                                                       "maxReplicas: 30, " + utilizationYaml("cpu", 50))),
+                                  query));
+    return runRollscale({"simulate", scenario, serversFlag, "-o", "json"});
+  };
+  // The load doubles at half past. Two days of it are more points than Prometheus gives at once.
+  const Result result = simulate("200 + 200 * (vector(time()) % 3600 >= bool 1800)");
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(result.err, "");
+  EXPECT_THAT(at(yaml(result.out), "/policies/0/timeline/0/time"),
+              ::testing::StartsWith("2026-01-01T00:30:"));
+  EXPECT_EQ(at(yaml(result.out), "/policies/0/summary/finalReplicas"), "8");
+  EXPECT_THAT(simulate("vector(time()) % 3600 < 1800").err, HasSubstr("the query has gaps"));
+  EXPECT_THAT(simulate("nothing_total").err, HasSubstr("no data in that time"));
+  EXPECT_THAT(simulate(R"(vector(1) or label_replace(vector(2), "a", "b", "", ""))").err,
+              HasSubstr("2 series"));
+  EXPECT_EQ(simulate("sum(").status, 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Prometheus, Queries, ::testing::Values("prometheus"));

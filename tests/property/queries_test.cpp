@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/manifests/files.h"
 #include "tests/support/manifests.h"
 #include "tests/support/scenes.h"
 
@@ -65,8 +64,7 @@ struct Totals {
 
 // KEDA's HPA is the stock calculation on the total.
 TEST(RandomReleases, OnALaggingQueryAreSteadyAndOverloadNoMoreThanUnderKeda) {
-  const std::string asked = k8s::environment("ROLLSCALE_RELEASES");
-  const unsigned count = asked.empty() ? 100 : static_cast<unsigned>(std::stoul(asked));
+  const unsigned count = releasesToPlay(100);
   for (const int minutes : {1, 5}) {
     const auto play = [&](const std::string& per, sim::Outcome (*player)(const Scene&),
                           const std::string& label) {

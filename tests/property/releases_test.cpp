@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/manifests/files.h"
-
 // Random releases under the stock HPA and under RolloutAware. docs/rollout-aware.md quotes the tables.
 namespace rollscale::testing {
 namespace {
@@ -52,8 +50,7 @@ void printRow(const std::string& name, const Comparison& row) {
 
 // The healthy ones together.
 Comparison playReleases(Pods pods) {
-  const std::string asked = k8s::environment("ROLLSCALE_RELEASES");
-  const unsigned count = asked.empty() ? 240 : static_cast<unsigned>(std::stoul(asked));
+  const unsigned count = releasesToPlay(240);
   std::map<std::string, Comparison> byFamily;
   Comparison healthy;
   for (unsigned seed = kFirstSeed; healthy.releases < count; ++seed) {

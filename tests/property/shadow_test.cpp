@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "k8sclient/manifests/files.h"
 #include "simulator/world/simulated_cluster.h"
 #include "tests/support/releases.h"
 
@@ -47,8 +46,7 @@ void compareWithTwin(const Scene& scene, Agreement& agreement) {
 }
 
 TEST(RandomReleases, AnObserversEstimateFollowsATwinThatRollscaleControls) {
-  const std::string asked = k8s::environment("ROLLSCALE_RELEASES");
-  const unsigned count = asked.empty() ? 120 : static_cast<unsigned>(std::stoul(asked));
+  const unsigned count = releasesToPlay(120);
   Agreement agreement;
   for (unsigned seed = kFirstShadowSeed; seed < kFirstShadowSeed + count; ++seed)
     compareWithTwin(drawRelease(seed, Pods::Untidy).scene, agreement);

@@ -9,6 +9,7 @@
 #include "reconciler/autoscaler/checkpoint.h"
 #include "reconciler/autoscaler/memory_format.h"
 #include "reconciler/metrics/prometheus_answer.h"
+#include "reconciler/records/overrides_decoder.h"
 #include "reconciler/records/promql.h"
 #include "simulator/scenario/load_series.h"
 #include "tests/support/manifests.h"
@@ -56,6 +57,13 @@ void parseAsLoadSeries(std::string_view bytes) {
 
 void parseAsQueryAndAnswer(std::string_view bytes) {
   outlineOf(bytes);
+  try {
+    std::vector<RangeSample> samples;
+    appendRangeAnswer({.status = 200, .body = std::string(bytes)}, samples);
+    sim::loadSeriesOf(samples, std::chrono::minutes(1));
+  } catch (const std::runtime_error& refusal) {
+    if (*refusal.what() == 0) throw;
+  }
   for (const autoscaling::Scope scope :
        {autoscaling::Scope::Pod, autoscaling::Scope::Revision, autoscaling::Scope::Workload}) {
     SeriesUse use{.answer = std::make_shared<const MetricAnswer>(
@@ -117,6 +125,41 @@ void stepOnMemory(std::string_view bytes) {
   }
 }
 
+void parseAsHistoryPage(std::string_view bytes) {
+  tolerateRefusal([&] { readHistory(k8s::ParsedJson(bytes).root()); });
+  std::vector<HistoryPage> pages;
+  appendEntries(std::array{HistoryEntry{.text = std::string(bytes)}}, pages);
+  const boost::json::value stored{{"history", {{"0", {{"page", 0}, {"entries", pages.at(0).packed}}}}}};
+  if (readHistory(k8s::Field(stored)).entries.size() != 1)
+    throw std::logic_error("an entry does not read back");
+}
+
+void forecastFromTrack(std::string_view bytes) {
+  tolerateRefusal([&] {
+    forecast::Track track = decodeTrack(bytes);
+    const Time start = track.memory.openMinute;
+    for (Time now = start; now < start + std::chrono::minutes(5); now += std::chrono::minutes(1)) {
+      observe(track.memory, 100, track.startUp, now);
+      if (!std::isfinite(predict(track.memory, track.startUp, now).demand.value_or(0)))
+        throw std::logic_error("a forecast is not a number");
+    }
+  });
+}
+
+void parseAsSchedule(std::string_view bytes) {
+  const std::size_t mark = std::min(bytes.find('|'), bytes.size());
+  const boost::json::value fields{{"name", "sale"},
+                                  {"start", bytes.substr(0, mark)},
+                                  {"end", bytes.substr(std::min(mark + 1, bytes.size()))},
+                                  {"timeZone", "Europe/Berlin"},
+                                  {"minReplicas", 2}};
+  tolerateRefusal([&] {
+    const auto window = windowAt(decodeSchedule(k8s::Field(fields)), Time(std::chrono::days(20000)));
+    if (window && window->until <= window->from) throw std::logic_error("a window ends before it begins");
+  });
+  tolerateRefusal([&] { decodePin(k8s::Field(fields)["start"]); });
+}
+
 void explainAndConvert(std::string_view bytes) {
   std::vector<k8s::Manifest> files;
   tolerateRefusal([&] { files.emplace_back("file", std::string(bytes)); });
@@ -141,6 +184,9 @@ const std::map<std::string_view, FuzzTarget>& fuzzTargets() {
                                                                {"manifest", parseAsManifest},
                                                                {"decoders", explainAndConvert},
                                                                {"memory", stepOnMemory},
+                                                               {"history", parseAsHistoryPage},
+                                                               {"forecast", forecastFromTrack},
+                                                               {"schedule", parseAsSchedule},
                                                                {"query", parseAsQueryAndAnswer}};
   return kTargets;
 }

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "k8sclient/manifests/files.h"
+
 namespace rollscale::testing {
 namespace {
 
@@ -68,6 +70,11 @@ std::string changingLoad(Dice& dice, double load, double factor, bool ramp) {
 }
 
 }  // namespace
+
+unsigned releasesToPlay(unsigned usually) {
+  const std::string asked = k8s::environment("ROLLSCALE_RELEASES");
+  return asked.empty() ? usually : static_cast<unsigned>(std::stoul(asked));
+}
 
 RandomRelease drawRelease(unsigned seed, Pods pods) {
   constexpr std::array kFamilies{

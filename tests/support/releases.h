@@ -27,6 +27,8 @@ struct Score {
   Score operator+(const Score& other) const;
 };
 
+// ROLLSCALE_RELEASES, if that is set.
+unsigned releasesToPlay(unsigned usually);
 RandomRelease drawRelease(unsigned seed, Pods pods);
 Score scoreOf(const RandomRelease& release, const sim::Outcome& outcome);
 

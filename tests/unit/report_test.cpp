@@ -83,7 +83,7 @@ TEST_F(Reports, ListEveryEntry) {
   sim::Outcome outcome = play(scenario, scenario.contenders[0]);
   for (int entry = 0; entry < 6000; ++entry)
     outcome.timeline.push_back({.at = 1min, .text = fmt::format("entry {}", entry)});
-  EXPECT_THAT(cli::renderReport("", scenario, {outcome}), HasSubstr(">entry 5999<"));
+  EXPECT_THAT(cli::renderReport(scenario, {outcome}), HasSubstr(">entry 5999<"));
 }
 
 // Ten hours have more moments than frames. 8000 requests on 4 pods are 2000m each, against a target of 80m.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/output.h"
+#include "cli/tune/search.h"
+
+namespace rollscale::cli {
+
+Lines describeTuning(const sim::Scenario& scenario, const Tuning& tuning);
+boost::json::object encodeTuning(const Tuning& tuning);
+std::string renderTuning(const sim::Scenario& scenario, const Tuning& tuning);
+
+}  // namespace rollscale::cli
