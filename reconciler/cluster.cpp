@@ -120,19 +120,26 @@ void Cluster::focusOn(const RolloutRecord& rollout) {
   replicaSetQuery_.labelSelector += "," + rollout.selector.text();
 }
 
+// Every pass asks for its watches, and must not pay for building their queries.
+template <k8s::Resource (*Resource)()>
+static const k8s::Query& allOf() {
+  static const k8s::Query kQuery{.resource = Resource()};
+  return kQuery;
+}
+
 Readiness Cluster::watchRollouts() {
   Readiness readiness;
   readiness &= watch(rollouts, decodeRollout, rolloutQuery_);
   readiness &= watch(replicaSets, decodeReplicaSet, replicaSetQuery_);
-  readiness &= watch(services, decodeService, {.resource = names::services()});
+  readiness &= watch(services, decodeService, allOf<names::services>());
   return readiness;
 }
 
 Readiness Cluster::watchOtherReplicaSets() {
-  return Readiness() &= watch(otherReplicaSets, decodeOwnership,
-                              {.resource = names::replicaSets(),
-                               .labelSelector = "!" + std::string(names::kHashLabel),
-                               .metadataOnly = true});
+  static const k8s::Query kQuery{.resource = names::replicaSets(),
+                                 .labelSelector = "!" + std::string(names::kHashLabel),
+                                 .metadataOnly = true};
+  return Readiness() &= watch(otherReplicaSets, decodeOwnership, kQuery);
 }
 
 Readiness Cluster::watchPods() {
@@ -140,13 +147,13 @@ Readiness Cluster::watchPods() {
 }
 
 Readiness Cluster::watchAutoscalers() {
-  return Readiness() &= watch(autoscalers, decodeAutoscaler, {.resource = names::autoscalers()});
+  return Readiness() &= watch(autoscalers, decodeAutoscaler, allOf<names::autoscalers>());
 }
 
 Readiness Cluster::watchOtherAutoscalers() {
   Readiness readiness;
-  readiness &= watch(hpas, decodeHpa, {.resource = names::hpas()});
-  readiness &= watch(scaledObjects, decodeScaledObject, {.resource = names::scaledObjects()});
+  readiness &= watch(hpas, decodeHpa, allOf<names::hpas>());
+  readiness &= watch(scaledObjects, decodeScaledObject, allOf<names::scaledObjects>());
   return readiness;
 }
 

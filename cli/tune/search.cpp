@@ -16,12 +16,12 @@ namespace {
 
 using autoscaling::real;
 
-constexpr std::size_t kRounds = 16;
+constexpr std::size_t kRounds = 18;
 constexpr std::size_t kTriesInRound = 8;
 constexpr std::size_t kPointsOnCurve = 10;
 constexpr Duration kShortestLoad = std::chrono::hours(3);
 // Of the whole time.
-constexpr double kSearchTime = 0.7;
+constexpr double kSearchTime = 0.8;
 
 struct Tried {
   std::optional<Settings> settings;  // absent for the present policy
@@ -45,6 +45,18 @@ Duration splitOf(const sim::Scenario& scenario) {
   const Duration later =
       third >= std::chrono::hours(18) ? Duration(std::chrono::round<std::chrono::days>(third)) : third;
   return std::chrono::round<std::chrono::minutes>(scenario.duration - later);
+}
+
+// The time that is not measured is left out too, as far as nothing in it still matters.
+sim::Scenario laterPartOf(sim::Scenario scenario, Duration from, const AutoscalerRecord& autoscaler) {
+  Duration begin = sim::runUpTo(from, autoscaler);
+  for (const sim::Event& event : scenario.events) begin = std::min(begin, event.at);
+  scenario.start += begin;
+  scenario.duration -= begin;
+  scenario.measureFrom = from - begin;
+  for (sim::LoadPoint& point : scenario.load) point.at -= begin;
+  for (sim::Event& event : scenario.events) event.at -= begin;
+  return scenario;
 }
 
 // The policy as it can be applied. That is an HPA only if it was one, and is played as one.
@@ -78,11 +90,12 @@ class Search {
                 .budget = budget} {}
 
   Tuning run() && {
+    tried_ = {{.cost = sketch_.costOf(present_.autoscaler, tuning_.from, tuning_.split)}};
     tryAll(grid(), 0);
     for (std::size_t round = 0; round < kRounds; ++round) tryAll(variations(round), round + 1);
     const std::vector<Tried> frontier = frontierOf(tried_);
     const std::size_t chosen = choose(frontier);
-    tuning_.tried = tried_.size();
+    tuning_.tried = seen_.size() + 1;
     tuning_.meetsBudget = frontier[chosen].cost.overloaded <= allowedOverload();
     tuning_.present = candidateFor(tried_[0]);
     std::size_t recommended = 0;
@@ -133,10 +146,10 @@ class Search {
   }
 
   std::vector<Tried> grid() {
-    std::vector<Tried> batch(1);
-    for (const int target : {90, 80, 65, 45}) {
-      for (const int window : {1, 4, 7})
-        addIfNew({.targetPercent = target, .downWindow = window, .minReplicas = 0}, batch);
+    std::vector<Tried> batch;
+    for (const int target : {92, 80, 60}) {
+      for (const auto& [window, pace] : {std::pair(1, 1), {4, 1}, {1, 3}, {6, 3}, {7, 1}})
+        addIfNew({.targetPercent = target, .downWindow = window, .downPace = pace, .minReplicas = 0}, batch);
     }
     for (const double share : {0.5, 0.8, 0.95, 0.995}) {
       const Count minimum = sketch_.podsEnoughFor(share, tuning_.split);
@@ -190,12 +203,15 @@ class Search {
   }
 
   void tryAll(std::vector<Tried> batch, std::size_t round) {
+    // One that is overloaded far more than anyone asked for is of no interest.
+    const Duration giveUpAt =
+        (2 * std::max(allowedOverload(), tried_[0].cost.overloaded)) + ((tuning_.split - tuning_.from) / 100);
     std::atomic<std::size_t> done = 0;
     forEachInParallel(
         batch.size(),
         [&](std::size_t index) {
-          batch[index].cost =
-              sketch_.costOf(edited(present_.autoscaler, batch[index].settings), tuning_.from, tuning_.split);
+          batch[index].cost = sketch_.costOf(edited(present_.autoscaler, batch[index].settings), tuning_.from,
+                                             tuning_.split, giveUpAt);
           ++done;
         },
         [&] {
@@ -204,7 +220,8 @@ class Search {
               (static_cast<double>(round) + (static_cast<double>(done) / static_cast<double>(batch.size()))) /
               (kRounds + 1));
         });
-    tried_.insert(tried_.end(), batch.begin(), batch.end());
+    std::ranges::copy_if(batch, std::back_inserter(tried_),
+                         [&](const Tried& each) { return each.cost.overloaded <= giveUpAt; });
   }
 
   [[nodiscard]] std::size_t choose(const std::vector<Tried>& frontier) const {
@@ -213,8 +230,9 @@ class Search {
     if (cheapest == frontier.end()) return frontier.size() - 1;
     if (tuning_.budget) return static_cast<std::size_t>(cheapest - frontier.begin());
     const sim::Cost& present = tried_[0].cost;
+    // A gain in cost is the smaller of the two, and the sooner lost on other days, so it counts twice.
     const auto evenGain = [&](const Tried& each) {
-      return std::max(present.podHours - each.cost.podHours, 0.0) *
+      return autoscaling::square(std::max(present.podHours - each.cost.podHours, 0.0)) *
              minutesIn(present.overloaded - each.cost.overloaded);
     };
     return static_cast<std::size_t>(std::ranges::max_element(cheapest, frontier.end(), {}, evenGain) -
@@ -229,8 +247,8 @@ class Search {
   }
 
   void playLaterDays(const boost::json::value& recommended) {
-    sim::Scenario later = scenario_;
-    later.measureFrom = tuning_.split;
+    const sim::Scenario later =
+        laterPartOf(scenario_, tuning_.split, decodeAutoscaler(k8s::Field(recommended)));
     std::atomic<double> done = 0;
     const auto simulated = [&](const boost::json::value& autoscaler, const sim::Hooks& hooks) {
       const sim::Summary summary = play(later, {.autoscaler = autoscaler}, hooks).summary;

@@ -23,7 +23,11 @@ double percentOverloaded(const sim::Cost& cost, Duration length) {
 
 Lines costCells(const sim::Cost& cost, Duration length) {
   return {fmt::format("{:.{}f}", cost.podHours, cost.podHours < 100 ? 1 : 0),
-          fmt::format("{} ({:.2f}%)", formatElapsed(cost.overloaded), percentOverloaded(cost, length))};
+          fmt::format("{} ({:.2f}%)",
+                      formatElapsed(cost.overloaded > std::chrono::hours(1)
+                                        ? std::chrono::round<std::chrono::minutes>(cost.overloaded)
+                                        : cost.overloaded),
+                      percentOverloaded(cost, length))};
 }
 
 // Headings, then the curve, with the present policy where its cost puts it.
@@ -47,7 +51,8 @@ std::vector<Lines> tradeOffRows(const Tuning& tuning) {
 
 std::string describeMethod(const Tuning& tuning) {
   return fmt::format("{} policies were tried on {} of load. The {} after that were kept back to judge them.",
-                     tuning.tried, formatElapsed(tuning.split - tuning.from),
+                     tuning.tried,
+                     formatElapsed(std::chrono::round<std::chrono::hours>(tuning.split - tuning.from)),
                      formatElapsed(tuning.until - tuning.split));
 }
 

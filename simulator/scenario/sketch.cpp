@@ -14,8 +14,6 @@ using autoscaling::real;
 // rollscale decides this long after a scrape, on average. The HPA's own cycle drifts past the scrapes.
 constexpr Duration kReactionToScrape{130};
 constexpr Duration kStockPeriod = autoscaling::kSyncPeriod + Duration(20);
-// A policy without a forecast remembers nothing older.
-constexpr Duration kLongestMemory = std::chrono::hours(3);
 
 k8s::Field objectNamed(const Scenario& scenario, const std::string& kind, const k8s::Key& key) {
   const FileObject* object = findObject(scenario.objects, kind, key);
@@ -49,8 +47,7 @@ double mostRequestsWithin(const Gauge& gauge, const PodCosts& costs) {
 
 class Sketch::Play {
  public:
-  Play(const Sketch& sketch, const boost::json::value& autoscaler)
-      : sketch_(sketch), costs_(sketch.costs_), ready_(sketch.firstSize_) {
+  Play(const Sketch& sketch, const boost::json::value& autoscaler) : sketch_(sketch), costs_(sketch.costs_) {
     AutoscalerRecord record = decodeAutoscaler(k8s::Field(autoscaler));
     if (record.fault) throw k8s::FieldError(*record.fault);
     isStock_ = record.policy.calculation == autoscaling::Calculation::Kubernetes;
@@ -69,17 +66,18 @@ class Sketch::Play {
     memory_.tracks.resize(1);
   }
 
-  Cost run(Duration from, Duration until) {
-    const bool forecasts = autoscaler_->forecast == forecast::Mode::Act;
+  Cost run(Duration from, Duration until, Duration giveUpAt) {
     const Duration interval = sketch_.scenario_.scrapeInterval;
-    const Duration begin =
-        forecasts ? Duration()
-                  : std::max<Duration>(std::chrono::floor<std::chrono::minutes>(from - kLongestMemory), {});
+    const Duration begin = runUpTo(from, *autoscaler_);
+    // No policy is charged for the count that a manifest happens to have.
+    ready_ = std::max<Count>(
+        autoscaling::roundUp(meanLoad(begin / kTick, 1) * sketch_.headroom_ / sketch_.mostRequestsPerPod_),
+        1);
     Duration nextScrape = begin;
     Duration nextPass = begin + kReactionToScrape;
     Count podTicks = 0;
     Cost cost;
-    for (Duration at = begin; at < until; at += kTick) {
+    for (Duration at = begin; at < until && cost.overloaded <= giveUpAt; at += kTick) {
       for (; nextPass <= at; nextPass += isStock_ ? kStockPeriod : autoscaling::kSyncPeriod) decide(nextPass);
       age(at);
       const std::int64_t tick = at / kTick;
@@ -124,6 +122,8 @@ class Sketch::Play {
                     std::llround(allowanceOf(sketch_.requests_, metric, policy)), 1)};
     }
     policy.metrics = std::move(metrics);
+    // On fresh totals and at rest, both calculations give the same, and this one is quicker.
+    policy.calculation = autoscaling::Calculation::Kubernetes;
   }
 
   [[nodiscard]] Count size() const { return ready_ + starting_; }
@@ -208,11 +208,17 @@ class Sketch::Play {
   std::vector<Source> sources_;  // parallel to the restated metrics
   Observation observation_;
   AutoscalerMemory memory_;
-  Count ready_;
+  Count ready_ = 0;
   Count starting_ = 0;
   std::deque<Batch> unready_;
   std::deque<Batch> warming_;
 };
+
+Duration runUpTo(Duration from, const AutoscalerRecord& autoscaler) {
+  constexpr Duration kLongestMemory = std::chrono::hours(6);
+  if (autoscaler.forecast == forecast::Mode::Act || from < kLongestMemory) return {};
+  return std::chrono::floor<std::chrono::minutes>(from - kLongestMemory);
+}
 
 Sketch::Sketch(const Scenario& scenario, const Contender& present)
     : scenario_(scenario), costs_(scenario.costs.at("")) {
@@ -223,7 +229,6 @@ Sketch::Sketch(const Scenario& scenario, const Contender& present)
   const k8s::Field workload =
       objectNamed(scenario, record.target.kind, {.ns = *record.meta.ns, .name = record.target.name});
   requests_ = requestsOf(scenario, workload);
-  firstSize_ = workload["spec"]["replicas"].integer().value_or(1);
   for (const autoscaling::Metric& metric : policy.metrics) {
     if (metric.type == autoscaling::TargetType::Value)
       throw k8s::InputError("the Value target of " + metric.name +
@@ -247,8 +252,9 @@ Sketch::Sketch(const Scenario& scenario, const Contender& present)
     luck_.push_back(static_cast<float>(std::log(chance.of(luck_.size()).logNormal(1))));
 }
 
-Cost Sketch::costOf(const boost::json::value& autoscaler, Duration from, Duration until) const {
-  return Play(*this, autoscaler).run(from, until);
+Cost Sketch::costOf(const boost::json::value& autoscaler, Duration from, Duration until,
+                    Duration giveUpAt) const {
+  return Play(*this, autoscaler).run(from, until, giveUpAt);
 }
 
 Count Sketch::podsEnoughFor(double share, Duration until) const {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "reconciler/records/autoscaler_record.h"
 #include "simulator/scenario/yardstick.h"
 
 namespace rollscale::sim {
@@ -10,6 +11,9 @@ struct Cost {
   double podHours = 0;
   Duration overloaded{};
 };
+
+// When to begin, so that the windows, the rate policies and any forecast have settled by `from`.
+Duration runUpTo(Duration from, const AutoscalerRecord& autoscaler);
 
 // A scenario's load and pods with no cluster around them, quick enough to try hundreds of policies on.
 //
@@ -20,8 +24,10 @@ class Sketch {
   // Throws InputError if the policy is of a kind that cannot be sketched.
   Sketch(const Scenario& scenario, const Contender& present);
 
-  // Of an Autoscaler for the same workload, from `from` to `until`. It may be called on several threads.
-  [[nodiscard]] Cost costOf(const boost::json::value& autoscaler, Duration from, Duration until) const;
+  // Of an Autoscaler for the same workload, from `from` to `until`. It stops early once the overload passes
+  // `giveUpAt`. It may be called on several threads.
+  [[nodiscard]] Cost costOf(const boost::json::value& autoscaler, Duration from, Duration until,
+                            Duration giveUpAt = Duration::max()) const;
   // How many times the present targets a pod can take before it is overloaded.
   [[nodiscard]] double headroom() const { return headroom_; }
   // The fewest pods that are not overloaded for this share of the time before `until`.
@@ -33,7 +39,6 @@ class Sketch {
   const Scenario& scenario_;
   const PodCosts& costs_;
   autoscaling::Requests requests_;
-  Count firstSize_ = 1;
   double mostRequestsPerPod_ = 0;
   double headroom_ = 1;
   std::vector<double> loadSoFar_;  // the sum over the ticks before each, and over all

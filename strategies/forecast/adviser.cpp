@@ -22,14 +22,16 @@ double amountAtTarget(const Metric& metric, const Proposal& proposal) {
          real(std::max<Count>(proposal.measured.pods, 1));
 }
 
-// A young pod counts for no more than the old ones' mean, or its warm-up would be forecast as demand and call
-// for more young pods. An old one without a sample counts as that mean.
+// Warm-up must not be learned as demand, or the forecast would call for more young pods. So a young pod's CPU
+// counts for no more than the old ones' mean, and only once their samples show that it shares their load. An
+// old pod without a sample counts as that mean.
 double usageOfPods(const Metric& metric, const Workload& workload, const autoscaling::Reading& reading,
                    Time now) {
-  double oldUsage = 0;
-  double oldSampled = 0;
   double old = 0;
-  std::vector<double> young;
+  double oldSampled = 0;
+  double oldUsage = 0;
+  Time oldSamplesBegan = now;
+  std::vector<std::pair<Time, double>> young;
   for (std::size_t index = 0; index < reading.perPod.size(); ++index) {
     const autoscaling::PodState& pod = workload.pods[index].state;
     const std::optional<autoscaling::Sample>& sample = reading.perPod[index];
@@ -38,16 +40,18 @@ double usageOfPods(const Metric& metric, const Workload& workload, const autosca
     old += isOld ? 1 : 0;
     if (!sample || sample->flaw != autoscaling::Sample::Flaw::None) continue;
     if (isOld) {
-      oldUsage += real(sample->value);
       ++oldSampled;
+      oldUsage += real(sample->value);
+      oldSamplesBegan = std::min(oldSamplesBegan, sample->at - sample->window);
     } else {
-      young.push_back(real(sample->value));
+      young.emplace_back(pod.readyChanged, real(sample->value));
     }
   }
   const double mean = oldUsage / std::max(oldSampled, 1.0);
+  const bool mayWarmUp = metric.measuresCpu() && oldSampled > 0;
   double usage = mean * old;
-  for (const double each : young)
-    usage += metric.measuresCpu() && oldSampled > 0 ? std::min(each, mean) : each;
+  for (const auto& [readyAt, value] : young)
+    usage += mayWarmUp ? std::min(value, readyAt <= oldSamplesBegan ? mean : 0) : value;
   return usage;
 }
 

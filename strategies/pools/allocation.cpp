@@ -39,13 +39,14 @@ class Allocator {
   [[nodiscard]] Count sizeOf(std::size_t index) const { return members_[index].workload.replicas; }
 
   [[nodiscard]] std::vector<Step> share(Count total) const {
-    std::vector<Pool> bounded(pools_.begin(), pools_.end());
+    std::vector<Pool> bounded;
     for (std::size_t index = 0; index < pools_.size(); ++index) {
       if (members_[index].reachable && !members_[index].held) continue;
+      if (bounded.empty()) bounded.assign(pools_.begin(), pools_.end());
       bounded[index].minReplicas = bounded[index].maxReplicas =
           isGivenUp(memory_.pools[index], now_) ? 0 : sizeOf(index);
     }
-    const std::vector<Count> shares = divide(total, bounded);
+    const std::vector<Count> shares = divide(total, bounded.empty() ? pools_ : bounded);
 
     Count awaited = 0;
     for (std::size_t index = 0; index < pools_.size(); ++index) {

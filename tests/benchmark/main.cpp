@@ -6,6 +6,7 @@
 #include "k8sclient/manifests/files.h"
 #include "tests/benchmark/commands.h"
 #include "tests/benchmark/controllers.h"
+#include "tests/benchmark/traces.h"
 
 namespace rollscale::benchmark {
 namespace {
@@ -33,7 +34,17 @@ int runBenchmark(int argc, char** argv) {
                "Give each Autoscaler a forecast that acts, with its full history");
   app.add_flag("--cold-start", settings.coldStart,
                "Also time each autoscaler from its start to its first write");
+  TraceSettings traces;
+  app.add_option("--traces", traces.folder, "Instead, judge the forecast on the CSV files in this folder")
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--target", traces.target, "The forecasting policy's CPU target there")
+      ->check(CLI::Range(10, 100));
+  app.add_option("--start-up", traces.startUps, "The pods' start-up times there");
   CLI11_PARSE(app, argc, argv);
+  if (!traces.folder.empty()) {
+    compareOnTraces(traces);
+    return 0;
+  }
   if (!testing::enterPrivateNetwork()) throw std::runtime_error("cannot make a network namespace");
   const std::string argo = k8s::environment("ARGO_ROLLOUTS_CONTROLLER");
   Figures figures;

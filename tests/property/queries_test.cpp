@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/manifests.h"
-#include "tests/support/scenes.h"
+#include "tests/support/releases.h"
 
 namespace rollscale::testing {
 namespace {

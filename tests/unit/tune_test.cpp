@@ -77,7 +77,7 @@ TEST_F(Tunes, KeepToABudgetAndChooseWithoutTheLaterLoad) {
   // The peaks are about 430 requests of 3m, and a pod has 95m to spare.
   EXPECT_NEAR(figure(result, "/recommended/earlier/podHours"), 4 * 14, 8);
   EXPECT_EQ(at(result, "/recommended/policy/spec/dryRun"), "true");
-  EXPECT_EQ(at(result, "/recommended/policy/spec/behavior/scaleUp/tolerance"), "0.05");
+  EXPECT_EQ(figure(result, "/recommended/policy/spec/behavior/scaleUp/tolerance"), 0.05);
   for (const boost::json::value& point : result.at("curve").as_array())
     EXPECT_GE(figure(point, "/policy/spec/minReplicas"), 3);
   writeLoad(3);
