@@ -1,7 +1,9 @@
 #include "reconciler/pod_index.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
+#include <utility>
 
 namespace rollscale {
 namespace {
@@ -49,19 +51,26 @@ std::vector<const PodRecord*> PodIndex::select(const std::string& ns, const k8s:
     const auto found = postings_.find(key);
     return found == postings_.end() ? std::span<const Group* const>() : found->second;
   };
-  std::span<const Group* const> candidates = posted(postingKey(ns));
+  // The postings of the requirement that leaves the fewest groups.
+  std::vector candidates{posted(postingKey(ns))};
+  std::size_t fewest = candidates[0].size();
   for (const k8s::Requirement& requirement : selector.requirements()) {
-    if (requirement.test != k8s::Requirement::Operator::In || requirement.values.size() != 1) continue;
-    const auto narrower = posted(postingKey(ns, requirement.key, requirement.values[0]));
-    if (narrower.size() < candidates.size()) candidates = narrower;
+    if (requirement.test != k8s::Requirement::Operator::In) continue;
+    std::vector<std::span<const Group* const>> narrower;
+    std::size_t groups = 0;
+    for (const std::string& value : requirement.values)
+      groups += narrower.emplace_back(posted(postingKey(ns, requirement.key, value))).size();
+    if (groups < std::exchange(fewest, std::min(fewest, groups))) candidates = std::move(narrower);
   }
   std::vector<const PodRecord*> pods;
-  for (const Group* group : candidates) {
+  for (const Group* group : candidates | std::views::join) {
     const PodRecord& first = *group->front();
     if (*first.meta.ns == ns && selector.matches(*first.labels))
       pods.insert(pods.end(), group->begin(), group->end());
   }
   std::ranges::sort(pods, {}, [](const PodRecord* pod) -> const std::string& { return pod->meta.name; });
+  // A value may be listed twice.
+  pods.erase(std::ranges::unique(pods).begin(), pods.end());
   return pods;
 }
 

@@ -18,7 +18,8 @@ std::string_view nameOf(Method method);
 inline constexpr std::string_view kUrgentLane;
 inline constexpr std::string_view kBackgroundLane = "background";
 
-inline constexpr std::size_t kMaxReplyBytes = std::size_t{256} << 20U;
+inline constexpr std::size_t kMaxReplyBytes = std::size_t{32} << 20U;
+inline constexpr std::string_view kReplyTooLarge = "the reply is larger than the limit";
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
@@ -30,7 +31,8 @@ struct Request {
   std::size_t largestReply = kMaxReplyBytes;
   bool metadataOnly = false;
   std::string lane;
-  std::string tenant;  // whose turn it takes in its lane; by default the namespace in its path
+  std::string tenant;      // whose turn it takes in its lane; by default the namespace in its path
+  bool goesFirst = false;  // ahead of that tenant's others which do not
   Duration timeout = std::chrono::seconds(30);  // with none left, the request fails unsent
   // Shared by the requests of one pass over an object, so that a write can be traced to its reads.
   std::uint64_t pass = 0;

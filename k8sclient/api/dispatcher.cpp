@@ -31,8 +31,10 @@ void Dispatcher::send(Request request, OnResponse done) {
   const std::string lane = request.lane;
   const std::string ns = request.tenant.empty() ? namespaceOf(request.path) : request.tenant;
   const Duration deadline = clock_.uptime() + request.timeout;
+  const bool goesFirst = request.goesFirst;
   lanes_.try_emplace(lane, clock_, lane == kUrgentLane ? kUrgentLimits : kOtherLimits)
-      .first->second.push(ns, {.request = std::move(request), .done = std::move(done), .deadline = deadline});
+      .first->second.push(ns, {.request = std::move(request), .done = std::move(done), .deadline = deadline},
+                          goesFirst);
   pump(lane);
 }
 

@@ -25,16 +25,19 @@ struct Ticket {
   Duration started{};
 };
 
-// Jobs that wait for their turn. Namespaces take turns, and each one's jobs start in order.
-// Room also appears as jobs turn slow, so ask again from time to time while any are waiting.
+// Jobs that wait for their turn. Namespaces take turns, and each one's jobs start in order, those that go
+// first before the rest. Room also appears as jobs turn slow, so ask again from time to time while any are
+// waiting.
 template <typename Job>
 class FairQueue {
  public:
   FairQueue(Clock& clock, JobLimits limits) : clock_(clock), limits_(limits) {}
 
-  void push(const std::string& ns, Job job) {
+  void push(const std::string& ns, Job job, bool goesFirst = false) {
     const auto tenant = tenants_.try_emplace(ns).first;
-    tenant->second.waiting.push_back(std::move(job));
+    std::list<Job>& waiting = tenant->second.waiting;
+    waiting.insert(goesFirst ? std::next(waiting.begin(), tenant->second.ahead++) : waiting.end(),
+                   std::move(job));
     ++waiting_;
     offerTurn(tenant);
   }
@@ -44,7 +47,8 @@ class FairQueue {
     if (turns_.empty() || starts_.size() >= limits_.total || hasRecent(limits_.recent)) return std::nullopt;
     const auto tenant = turns_.front();
     turns_.pop_front();
-    auto& [waiting, running, hasTurn] = tenant->second;
+    auto& [waiting, ahead, running, hasTurn] = tenant->second;
+    ahead = std::max<std::ptrdiff_t>(ahead - 1, 0);
     std::pair started(Ticket{.ns = tenant->first, .started = clock_.uptime()}, std::move(waiting.front()));
     waiting.pop_front();
     --waiting_;
@@ -74,13 +78,14 @@ class FairQueue {
  private:
   struct Tenant {
     std::list<Job> waiting;
+    std::ptrdiff_t ahead = 0;  // how many of those go first
     std::size_t running = 0;
     bool hasTurn = false;
   };
   using Tenants = std::map<std::string, Tenant>;
 
   void offerTurn(typename Tenants::iterator tenant) {
-    auto& [waiting, running, hasTurn] = tenant->second;
+    auto& [waiting, ahead, running, hasTurn] = tenant->second;
     if (hasTurn || waiting.empty() || running >= limits_.perNamespace) return;
     hasTurn = true;
     turns_.push_back(tenant);

@@ -10,6 +10,8 @@ using namespace std::chrono_literals;
 
 // Small pages keep the peak memory of a relist near the steady state.
 constexpr std::string_view kPageSize = "100";
+// After a page that was too large. So many of the largest objects still fit in a reply.
+constexpr std::string_view kSmallPageSize = "10";
 // HTTP/1.1 has no ping. Asking the server to end each watch soon bounds how long a dead one goes unnoticed.
 constexpr Duration kWatchLength = 60s;
 constexpr Duration kWatchGrace = 10s;
@@ -36,15 +38,15 @@ Duration Watcher::outage() const {
 
 void Watcher::list(const std::string& continueToken) {
   if (continueToken.empty() && served_) sink_.beginList();
-  api_.send(
-      {.path = withQuery(query_.resource.collection(query_.ns), {{"labelSelector", query_.labelSelector},
-                                                                 {"fieldSelector", query_.fieldSelector},
-                                                                 {"limit", kPageSize},
-                                                                 {"continue", continueToken}}),
-       .metadataOnly = query_.metadataOnly,
-       .lane = "lists",
-       .timeout = 60s},
-      [this](const Response& response) { onPage(response); });
+  api_.send({.path = withQuery(query_.resource.collection(query_.ns),
+                               {{"labelSelector", query_.labelSelector},
+                                {"fieldSelector", query_.fieldSelector},
+                                {"limit", needsSmallPages_ ? kSmallPageSize : kPageSize},
+                                {"continue", continueToken}}),
+             .metadataOnly = query_.metadataOnly,
+             .lane = "lists",
+             .timeout = 60s},
+            [this](const Response& response) { onPage(response); });
 }
 
 void Watcher::onPage(const Response& response) {
@@ -62,6 +64,7 @@ void Watcher::onPage(const Response& response) {
     return;
   }
   if (!response.ok()) {
+    needsSmallPages_ |= response.status == 0 && response.body.find(kReplyTooLarge) != std::string::npos;
     retry(Resume::ByListing, response.status == kGone ? "" : response.problem());
     return;
   }

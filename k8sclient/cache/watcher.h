@@ -70,6 +70,7 @@ class Watcher {
   std::optional<Duration> lostAt_;
   bool synced_ = false;
   bool served_ = true;
+  bool needsSmallPages_ = false;
   bool sawEvent_ = false;
 };
 

@@ -83,7 +83,7 @@ std::string ResponseParser::feed(std::string_view bytes) {
   unparsed_ = std::string(bytes);
   if (unparsed_.size() > kMaxUnparsed) return "a chunk header is too long";
   if (error == http::error::body_limit)
-    return "the reply is larger than the limit of " + std::to_string(largestBody_ >> 20U) + " MiB";
+    return std::string(kReplyTooLarge) + " of " + std::to_string(largestBody_ >> 20U) + " MiB";
   return error && error != http::error::need_more ? error.message() : "";
 }
 

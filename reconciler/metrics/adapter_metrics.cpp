@@ -7,6 +7,9 @@ namespace rollscale {
 using autoscaling::Metric;
 using autoscaling::SourceTraits;
 
+// A batch that times out would otherwise delay every pass.
+constexpr Duration kRestAfterFailure = std::chrono::minutes(10);
+
 SourceTraits CustomMetrics::traitsOf(const Metric& metric) const {
   return {.scope = metric.isPerPod() ? autoscaling::Scope::Pod : autoscaling::Scope::Workload,
           .longestLag = autoscaling::kLongestLag};
@@ -34,12 +37,50 @@ std::optional<CustomMetrics::Location> CustomMetrics::locate(const Metric& metri
           {{"labelSelector", perPod ? pods.selector.text() : ""}, {"metricLabelSelector", metric.selector}})};
 }
 
+// Adapters differ in the selectors that they understand, and in how many pods they can take at once.
+bool CustomMetrics::answers(const MetricAnswer& batch, const PodQuery& pods) const {
+  return std::ranges::any_of(cluster_.podsByLabel.select(pods.ns, pods.selector), [&](const PodRecord* pod) {
+    return std::ranges::binary_search(batch.pods, pod->meta.name, {}, &PodSample::name);
+  });
+}
+
 void CustomMetrics::ask(const Metric& metric, const PodQuery& pods, OnAnswer done) {
+  std::erase_if(unbatchedUntil_, [&](const auto& each) { return each.second <= cluster_.clock.now(); });
+  if (!metric.isPerPod() || unbatchedUntil_.contains({pods.ns, metric.name})) {
+    fetch(metric, pods, std::move(done));
+    return;
+  }
+  const std::pair key(metric.name, metric.selector);
+  if (!batchers_.contains(key)) {
+    std::erase_if(batchers_, [](const auto& each) { return each.second.isIdle(); });
+    batchers_.try_emplace(
+        key, cluster_.clock,
+        QueryBatcher::Source{
+            .fetch = [this, metric](const PodQuery& some,
+                                    OnAnswer onAnswer) { fetch(metric, some, std::move(onAnswer)); },
+            .answers =
+                [this, name = metric.name](const MetricAnswer& batch, const PodQuery& own) {
+                  if (!batch.failure.empty())
+                    unbatchedUntil_[{own.ns, name}] = cluster_.clock.now() + kRestAfterFailure;
+                  return answers(batch, own);
+                }});
+  }
+  batchers_.at(key).ask(pods, std::move(done));
+}
+
+void CustomMetrics::fetch(const Metric& metric, const PodQuery& pods, OnAnswer done) {
   const Location location = locate(metric, pods).value_or(Location{.problem = "discovery has not answered"});
   if (location.path.empty()) {
     done(std::make_shared<const MetricAnswer>(MetricAnswer{.failure = location.problem}));
   } else {
-    fetcher_.fetch(cluster_, location.path, metric.source, "custom " + metric.name, std::move(done));
+    fetcher_.fetch(
+        location.path, cluster_.api, {.path = location.path, .lane = "custom " + metric.name},
+        [this, source = metric.source, selector = pods.selector](const k8s::Response& response) {
+          MetricAnswer answer = decodeAnswer(response, source, cluster_.pods.store);
+          answer.askedWith = selector;
+          return answer;
+        },
+        std::move(done));
   }
 }
 

@@ -106,8 +106,10 @@ autoscaling::Reading readAnswer(const MetricAnswer& answer, const autoscaling::M
                                                                                         : std::nullopt);
   }
   for (const MetricAnswer::Stray& stray : answer.strays) {
-    // Only resource metrics are batched, so only they can be someone else's.
-    if (metric.isResource() && (stray.sample.ns != ns || !selector.matches(stray.labels))) continue;
+    // In a batch it may be someone else's.
+    if (metric.isResource() ? stray.sample.ns != ns || !selector.matches(stray.labels)
+                            : answer.askedWith != selector)
+      continue;
     if (const auto sample = sampleOf(stray.sample)) reading.strays.push_back(*sample);
   }
   return reading;

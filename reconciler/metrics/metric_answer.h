@@ -42,6 +42,7 @@ struct MetricAnswer {
   bool queryRefused = false;    // the failure is the query's own fault
   std::vector<PodSample> pods;  // by namespace and name
   std::vector<Stray> strays;
+  k8s::Selector askedWith;     // of a Pods metric, whose strays have no labels
   std::vector<Series> series;  // by key
   autoscaling::Sample total;
 };

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "reconciler/metrics/batching.h"
 #include "reconciler/metrics/usage_api.h"
 
 namespace rollscale {
@@ -9,8 +10,7 @@ namespace rollscale {
 // CPU and memory, from metrics-server. Queries that are made together go as a few batches.
 class ResourceMetrics final : public MetricSource {
  public:
-  ResourceMetrics(Cluster& cluster, std::unique_ptr<UsageApi> api)
-      : cluster_(cluster), api_(std::move(api)) {}
+  ResourceMetrics(Cluster& cluster, std::unique_ptr<UsageApi> api);
 
   [[nodiscard]] autoscaling::SourceTraits traitsOf(const autoscaling::Metric& metric) const override;
   void ask(const autoscaling::Metric& metric, const PodQuery& pods, OnAnswer done) override;
@@ -19,14 +19,11 @@ class ResourceMetrics final : public MetricSource {
   [[nodiscard]] UsageApi& api() const { return *api_; }
 
  private:
-  void flush();
+  void fetch(const PodQuery& pods, OnAnswer done);
   void noteSampledPod(const MetricAnswer& answer);
 
-  Cluster& cluster_;
   std::unique_ptr<UsageApi> api_;
-  std::vector<PodQuery> queries_;
-  std::vector<OnAnswer> askers_;
-  k8s::Handle flush_;
+  QueryBatcher batcher_;
   std::optional<k8s::Key> sampledPod_;
 };
 

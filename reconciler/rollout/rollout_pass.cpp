@@ -46,7 +46,11 @@ class RolloutPass final : public Pass {
   Await send(Stage stage, std::vector<k8s::Request> requests) {
     stage_ = stage;
     Send all;
-    for (k8s::Request& request : requests) all.calls.push_back({&cluster_, std::move(request)});
+    for (k8s::Request& request : requests) {
+      // With no other controller, a new count makes no pod until this pass is done.
+      request.goesFirst = step_.mode == rollout::Mode::Standalone;
+      all.calls.push_back({&cluster_, std::move(request)});
+    }
     return all;
   }
 

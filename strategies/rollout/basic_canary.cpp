@@ -107,10 +107,11 @@ std::vector<Sizing> sizeBasicCanary(const Snapshot& snapshot, const Canary& stra
   Count total = 0;
   Count available = 0;
   Count olderPods = 0;
+  const std::vector<Sizing> withRoles = sizings;
   for (const ReplicaSet& set : snapshot.replicaSets) {
     total += set.size;
     available += lastingAvailable(set);
-    if (findSizing(sizings, &set)) continue;
+    if (findSizing(withRoles, &set)) continue;
     olderPods += set.size;
     // With nothing to replace them, older ReplicaSets are all the capacity there is.
     sizings.push_back(inRelease == 0 ? sized(set, Role::Older, Rule::StillReferenced, set.size)

@@ -37,8 +37,9 @@ std::vector<Sizing> sizeAroundActive(const Snapshot& snapshot, const BlueGreen& 
     sizings.push_back(sizePreview(snapshot, strategy, *current));
   }
   Count held = 0;
+  const std::vector<Sizing> withRoles = sizings;
   for (const ReplicaSet& set : snapshot.replicaSets) {
-    if (findSizing(sizings, &set)) continue;
+    if (findSizing(withRoles, &set)) continue;
     if (set.size > 0 && isReferenced(snapshot, set)) {
       sizings.push_back(sized(set, Role::Older, Rule::StillReferenced, set.size));
     } else if (set.size > 0 && awaitsAnalysis(snapshot, strategy)) {
@@ -70,8 +71,9 @@ std::vector<Sizing> sizeWithNothingActive(const Snapshot& snapshot) {
 
   const std::size_t firstOlder = sizings.size();
   Count spare = std::min(lastingAvailable(latest), replicas) - replicas;
+  const std::vector<Sizing> withRoles = sizings;
   for (const ReplicaSet& set : snapshot.replicaSets) {
-    if (findSizing(sizings, &set)) continue;
+    if (findSizing(withRoles, &set)) continue;
     sizings.push_back(sized(set, Role::Older, Rule::Replaced, 0));
     spare += lastingAvailable(set);
   }

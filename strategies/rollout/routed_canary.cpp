@@ -126,8 +126,9 @@ class RoutedSizer {
     Count spare = -limitsOf(strategy_, replicas_).minAvailable;
     for (const ReplicaSet& set : snapshot_.replicaSets) spare += lastingAvailable(set);
     Count held = 0;
+    const std::vector<Sizing> withRoles = sizings;
     for (const ReplicaSet& set : snapshot_.replicaSets) {
-      if (findSizing(sizings, &set)) continue;
+      if (findSizing(withRoles, &set)) continue;
       Sizing sizing = sizeOlder(set, held);
       if (sizing.next < set.size && lastingAvailable(set) > 0) {
         if (spare <= 0) sizing.next = set.size;

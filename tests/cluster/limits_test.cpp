@@ -83,8 +83,19 @@ TEST_F(Limits, AnEndlessReplyIsRefusedUnderAMemoryCap) {
     (exchange.target.find("/services") == std::string::npos ? replyWithEmptyList(exchange)
                                                             : replyWithoutEnd(exchange));
   });
-  const Process process(operatorOf(server, 1024));
-  EXPECT_TRUE(logs(process, "limit of 256 MiB")) << process.log();
+  const Process process(operatorOf(server, 160));
+  EXPECT_TRUE(logs(process, "limit of 32 MiB")) << process.log();
+  EXPECT_LT(process.statusFigure("VmHWM"), 96 * 1024);
+}
+
+TEST_F(Limits, AListOfVeryLargeObjectsIsReadInSmallerPages) {
+  const TestServer server({}, [](Exchange& exchange) {
+    const bool isTooLarge = exchange.target.find("/services?limit=100") != std::string::npos;
+    (isTooLarge ? replyWithoutEnd(exchange) : replyWithEmptyList(exchange));
+  });
+  const Process process(operatorOf(server, 160));
+  ASSERT_TRUE(logs(process, "limit of 32 MiB")) << process.log();
+  EXPECT_TRUE(eventually([&] { return fetch(addressOf(process), "/readyz").ok(); }));
 }
 
 TEST_F(Limits, LargeRequestsToOurListenerAreRefusedUnderAMemoryCap) {
