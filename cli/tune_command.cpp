@@ -32,6 +32,7 @@ const sim::Contender& choosePolicy(const std::vector<sim::Contender>& all, const
   Lines labels;
   std::vector<const sim::Contender*> matches;
   for (const sim::Contender& each : all) {
+    if (each.label == part) return each;
     labels.push_back(each.label);
     if (each.label.find(part) != std::string::npos) matches.push_back(&each);
   }
@@ -56,13 +57,15 @@ void tune(const TuneFlags& flags) {
     progress.show("tuning " + present.label, fraction);
   });
   progress.clear();
+  for (const std::string& assumption : tuning.assumptions) printNote(assumption);
+  if (const std::string doubt = doubtAbout(tuning); !doubt.empty() && flags.output != "text")
+    printNote(doubt);
   if (report) report.write(renderTuning(scenario, tuning));
   if (flags.output == "text") {
     printLines(describeTuning(scenario, tuning));
   } else if (flags.output == "json") {
     printData(encodeTuning(tuning), flags.output);
   } else {
-    if (!tuning.meetsBudget) printNote("no policy keeps to the budget; this one is overloaded least");
     printData(tuning.recommended.manifest, flags.output);
   }
 }

@@ -50,7 +50,7 @@ endforeach()
 add_test(NAME unit.RecordedCases COMMAND unit_tests --gtest_filter=RecordedCases.*)
 # A simulated day takes minutes under the sanitizers.
 add_test(NAME unit.Others COMMAND unit_tests
-  --gtest_filter=-RolloutAware*:RecordedCases.*$<$<BOOL:${ROLLSCALE_SANITIZE}>::Commands.EveryExampleScenarioPlays>)
+  --gtest_filter=-RolloutAware*:RecordedCases.*$<$<BOOL:${ROLLSCALE_SANITIZE}>::Commands.EveryExampleScenarioPlays:TheFirstRelease.*>)
 # So does a year in each zone, and the first runs the same code as the rest.
 add_test(NAME property COMMAND property_tests
   --gtest_filter=*$<$<BOOL:${ROLLSCALE_SANITIZE}>:-*WallClock/1:*WallClock/2:*WallClock/3:*WallClock/4>)

@@ -6,6 +6,7 @@
 #include "cli/convert/conversion.h"
 #include "cli/parallel.h"
 #include "cli/tune/settings.h"
+#include "reconciler/autoscaler/reasons.h"
 #include "reconciler/names.h"
 #include "simulator/scenario/chance.h"
 #include "simulator/scenario/run.h"
@@ -67,9 +68,11 @@ boost::json::value manifestOf(const sim::Scenario& scenario, const sim::Contende
   boost::json::object spec = source.value.at("spec").as_object();
   if (!isHpa && (calculation == "Kubernetes" || spec.contains("calculation")))
     spec["calculation"] = calculation;
+  boost::json::object metadata = portableMetadata(k8s::Field(source.value));
+  if (!source.namesItsNamespace) metadata.erase("namespace");
   return {{"apiVersion", (isHpa ? names::hpas() : names::autoscalers()).apiVersion},
           {"kind", isHpa ? "HorizontalPodAutoscaler" : "Autoscaler"},
-          {"metadata", portableMetadata(k8s::Field(source.value))},
+          {"metadata", std::move(metadata)},
           {"spec", std::move(spec)}};
 }
 
@@ -80,9 +83,10 @@ class Search {
       : scenario_(scenario),
         present_(present),
         policy_(decodeAutoscaler(k8s::Field(present.autoscaler)).policy),
+        tuned_(metricToTune(policy_)),
         sketch_(scenario, present),
         // Without overloadAt, a higher target would move the measure of overload along with it.
-        headroom_(scenario.overloadAt ? sketch_.headroom() : 1),
+        headroom_(scenario.overloadAt ? sketch_.headroom(tuned_) : 1),
         onProgress_(onProgress),
         tuning_{.from = scenario.measureFrom,
                 .split = splitOf(scenario),
@@ -90,6 +94,7 @@ class Search {
                 .budget = budget} {}
 
   Tuning run() && {
+    checkMetrics();
     tried_ = {{.cost = sketch_.costOf(present_.autoscaler, tuning_.from, tuning_.split)}};
     tryAll(grid(), 0);
     for (std::size_t round = 0; round < kRounds; ++round) tryAll(variations(round), round + 1);
@@ -112,6 +117,23 @@ class Search {
   [[nodiscard]] boost::json::value edited(const boost::json::value& object,
                                           const std::optional<Settings>& settings) const {
     return settings ? withSettings(object, policy_, headroom_, *settings) : object;
+  }
+
+  // The model takes any other metric for requests a second, which a latency or a queue is not.
+  void checkMetrics() {
+    constexpr double kMostPlausibleHeadroom = 20;
+    for (std::size_t index = 0; index < policy_.metrics.size(); ++index) {
+      const autoscaling::Metric& metric = policy_.metrics[index];
+      if (metric.measuresCpu() || metric.isMemory()) continue;
+      if (sketch_.headroom(index) > kMostPlausibleHeadroom) {
+        throw k8s::InputError(
+            fmt::format("{} does not seem to count requests a second, since a pod could take {:.0f} times "
+                        "its target; leave it out, or check pods.cpuPerRequest",
+                        describeMetric(metric), sketch_.headroom(index)));
+      }
+      tuning_.assumptions.push_back(describeMetric(metric) +
+                                    " is taken to count the scenario's requests a second");
+    }
   }
 
   [[nodiscard]] Candidate candidateFor(const Tried& tried) const {
@@ -274,6 +296,7 @@ class Search {
   const sim::Scenario& scenario_;
   const sim::Contender& present_;
   autoscaling::Policy policy_;
+  std::size_t tuned_;
   sim::Sketch sketch_;
   double headroom_;
   const std::function<void(double)>& onProgress_;

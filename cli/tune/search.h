@@ -18,6 +18,7 @@ struct Tuning {
   Duration split{};  // policies are chosen on what comes before, and judged on the rest
   Duration until{};
   std::optional<double> budget;  // as a share of the time
+  std::vector<std::string> assumptions;
   std::size_t tried = 0;
   Candidate present;
   std::vector<Candidate> curve;  // cheapest first; no policy tried beats one of them on both counts

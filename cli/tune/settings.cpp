@@ -61,6 +61,13 @@ std::string describeRules(const Rules& rules, const Rules& usual) {
 
 }  // namespace
 
+std::size_t metricToTune(const autoscaling::Policy& policy) {
+  const auto cpu = std::ranges::find_if(policy.metrics, &autoscaling::Metric::measuresCpu);
+  if (cpu != policy.metrics.end()) return static_cast<std::size_t>(cpu - policy.metrics.begin());
+  if (const std::optional<std::size_t> other = forecast::metricToForecast(policy)) return *other;
+  throw k8s::InputError("it scales on memory alone, which does not follow the load");
+}
+
 boost::json::value withSettings(boost::json::value object, const autoscaling::Policy& policy, double headroom,
                                 const Settings& settings) {
   boost::json::object& spec = object.at("spec").as_object();
@@ -69,11 +76,9 @@ boost::json::value withSettings(boost::json::value object, const autoscaling::Po
         {"type", "Resource"},
         {"resource", {{"name", "cpu"}, {"target", {{"type", "Utilization"}, {"averageUtilization", 0}}}}}});
   }
-  for (std::size_t index = 0; index < policy.metrics.size(); ++index) {
-    if (forecast::followsLoad(policy.metrics[index]))
-      scaleTarget(policy.metrics[index], headroom * settings.targetPercent / 100,
-                  spec["metrics"].at(index).as_object());
-  }
+  const std::size_t tuned = metricToTune(policy);
+  scaleTarget(policy.metrics[tuned], headroom * settings.targetPercent / 100,
+              spec["metrics"].at(tuned).as_object());
   spec["minReplicas"] = settings.minReplicas;
   const auto at = [](const auto& list, int position) { return list.at(static_cast<std::size_t>(position)); };
   boost::json::object& behavior = sectionOf(spec, "behavior");
@@ -86,7 +91,7 @@ boost::json::value withSettings(boost::json::value object, const autoscaling::Po
 
 Lines describeSettings(const boost::json::value& autoscaler) {
   const autoscaling::Policy policy = decodeAutoscaler(k8s::Field(autoscaler)).policy;
-  const autoscaling::Metric& metric = policy.metrics.at(forecast::metricToForecast(policy).value_or(0));
+  const autoscaling::Metric& metric = policy.metrics.at(metricToTune(policy));
   const autoscaling::Behavior usual;
   const autoscaling::Behavior behavior = policy.behavior.value_or(usual);
   return {formatLevel(metric, metric.target), std::to_string(policy.minReplicas),

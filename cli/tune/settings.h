@@ -24,7 +24,7 @@ inline constexpr std::array kDownPaces{Pace{100, 0, 15}, Pace{}, Pace{10, 0, 60}
 
 // The first and the last are numbers, and the rest are positions in the lists above.
 struct Settings {
-  int targetPercent = 100;  // of the highest targets that make sense
+  int targetPercent = 100;  // of the highest target that makes sense
   int upWindow = 0;
   int upPace = 1;
   int downWindow = 3;
@@ -33,8 +33,12 @@ struct Settings {
   auto operator<=>(const Settings&) const = default;
 };
 
+// The one whose target is changed: CPU, or else the first that follows the load. Throws InputError if there
+// is none.
+std::size_t metricToTune(const autoscaling::Policy& policy);
+
 // An HPA or an Autoscaler with these settings, and all else as it is. `policy` is what it says now, and
-// `headroom` is how many times its targets are the highest that make sense.
+// `headroom` is how many times its target is the highest that makes sense.
 boost::json::value withSettings(boost::json::value object, const autoscaling::Policy& policy, double headroom,
                                 const Settings& settings);
 

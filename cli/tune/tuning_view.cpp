@@ -76,14 +76,13 @@ std::string describeConfirmation(const Tuning& tuning) {
   const Duration length = tuning.until - tuning.split;
   const Lines ours = costCells(tuning.recommendedSimulated, length);
   const Lines present = costCells(tuning.presentSimulated, length);
-  const bool overspends =
-      tuning.budget && percentOverloaded(tuning.recommendedSimulated, length) > 100 * *tuning.budget;
-  const std::string verdict =
-      fmt::format("Simulated in full on the later load, it costs {} pod-hours and is overloaded for {}{}.",
-                  ours[0], ours[1], overspends ? ", which is over the budget" : "");
-  if (isSamePolicy(tuning.recommended, tuning.present)) return verdict;
-  return fmt::format("{} The present policy costs {} and is overloaded for {}.", verdict, present[0],
-                     present[1]);
+  std::string text =
+      fmt::format("Simulated in full on the later load, it costs {} pod-hours and is overloaded for {}.",
+                  ours[0], ours[1]);
+  if (!isSamePolicy(tuning.recommended, tuning.present))
+    text += fmt::format(" The present policy costs {} and is overloaded for {}.", present[0], present[1]);
+  const std::string doubt = doubtAbout(tuning);
+  return doubt.empty() ? text : text + " Beware: " + doubt + ".";
 }
 
 boost::json::object encodeCost(const sim::Cost& cost) {
@@ -115,6 +114,18 @@ Curve curveOf(const Tuning& tuning, std::string title, sim::Cost Candidate::* co
 
 }  // namespace
 
+std::string doubtAbout(const Tuning& tuning) {
+  const Duration overloaded = tuning.recommendedSimulated.overloaded;
+  if (!tuning.meetsBudget) return "no policy keeps to the budget";
+  if (tuning.budget)
+    return overloaded > *tuning.budget * (tuning.until - tuning.split)
+               ? "on the later load it is over the budget"
+               : "";
+  return overloaded > tuning.presentSimulated.overloaded
+             ? "on the later load it is overloaded for longer than the present policy"
+             : "";
+}
+
 Lines describeTuning(const sim::Scenario& scenario, const Tuning& tuning) {
   Lines lines{scenario.title, "", describeMethod(tuning), ""};
   std::ranges::move(alignColumns(tradeOffRows(tuning), ""), std::back_inserter(lines));
@@ -136,7 +147,7 @@ boost::json::object encodeTuning(const Tuning& tuning) {
   return {{"policiesTried", tuning.tried},
           {"laterFromSeconds", tuning.split.count() / 1000},
           {"budgetPercent", tuning.budget ? boost::json::value(100 * *tuning.budget) : nullptr},
-          {"meetsBudget", tuning.meetsBudget},
+          {"confirmed", doubtAbout(tuning).empty()},
           {"present", std::move(present)},
           {"recommended", std::move(recommended)},
           {"curve", std::move(curve)}};

@@ -20,6 +20,15 @@ std::string nameOf(const autoscaling::Metric& metric) {
                      metric.selector);
 }
 
+// Demand stays the same under another kind of target, and when a Deployment becomes a Rollout.
+std::string forecastSubjectOf(const AutoscalerRecord& autoscaler) {
+  const std::optional<std::size_t> index = forecast::metricToForecast(autoscaler.policy);
+  if (!index || autoscaler.forecast == forecast::Mode::Disabled) return {};
+  autoscaling::Metric metric = autoscaler.policy.metrics[*index];
+  metric.type = autoscaling::TargetType::AverageValue;
+  return autoscaler.target.name + "/" + nameOf(metric);
+}
+
 std::vector<autoscaling::MetricMemory> realigned(const std::vector<autoscaling::MetricMemory>& known,
                                                  const std::vector<AutoscalerMemory::Metric>& before,
                                                  const std::vector<AutoscalerMemory::Metric>& after) {
@@ -82,6 +91,7 @@ void alignWithSpec(const AutoscalerRecord& autoscaler, AutoscalerMemory& memory)
     memory.age = AutoscalerMemory::Age::Old;
   }
   memory.generation = autoscaler.generation;
+  memory.forecastSubject = forecastSubjectOf(autoscaler);
   memory.workloads = std::move(workloads);
   memory.metrics = std::move(metrics);
   memory.calculation.pools = std::move(pools);

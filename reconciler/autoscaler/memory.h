@@ -35,6 +35,7 @@ struct AutoscalerMemory {
   Chronicled chronicled;
   // One at most. It is stored apart and recalled later, because it is large.
   std::vector<forecast::Track> tracks;
+  std::string forecastSubject;  // what the spec now asks to be tracked; not stored
 
   // Until the first step that can read a scale: this process has not seen what happened since it was stored.
   enum class Age : std::uint8_t { Live, Recent, Old };

@@ -185,7 +185,7 @@ void fields(auto& io, forecast::Learned& of) {
   io("trustedSince", of.trustedSince);
 }
 void fields(auto& io, forecast::Track& of) {
-  io("metric", of.metric);
+  io("subject", of.subject);
   io("startUp", of.startUp);
   io("openMinute", of.memory.openMinute);
   io("learned", of.memory.learned);

@@ -208,11 +208,19 @@ class Stepper {
     forecast::Advice advice{.state = Recalling, .at = now_};
     if (const std::optional<std::size_t> metric = forecast::metricToForecast(policy_); !metric) {
       advice.state = NothingToForecast;
+    } else if (!memory_.tracks.empty() && !follow(memory_.forecastSubject, memory_.tracks[0], now_)) {
+      advice.state = Learning;
+      advice.learningLeft = predict(forecast::Memory(), {}, now_).learningLeft;
     } else if (!memory_.tracks.empty()) {
-      forecast::Track& track = memory_.tracks[0];
-      if (const std::string& name = memory_.metrics.at(*metric).name; track.metric != name)
-        track = {.metric = name};
-      advice = advise(policy_, *metric, proposals, members_, track, now_);
+      const bounds::Bound& minimum = reasoning_.bounds.minimum;
+      advice = advise({.policy = policy_,
+                       .metric = *metric,
+                       .proposals = proposals,
+                       .members = members_,
+                       .learned = calculation_.pools,
+                       .isPinnedUp = minimum.origin == bounds::Origin::Pin &&
+                                     proposals.byMetric[*metric].replicas < minimum.replicas},
+                      memory_.tracks[0], now_);
     }
     if (advice.state != Recalling && advice.state != NoRecentDemand) return advice;
     const auto last = carriedOver(autoscaler_.status.forecast, proposals.whole.replicas, now_);

@@ -318,7 +318,8 @@ void readManifests(const Field& field, Draft& draft) {
   for (const FileObject& object : readObjects(files, "default"))
     draft.objects.push_back({.apiVersion = object.apiVersion,
                              .kind = object.kind,
-                             .value = boost::json::value(object.value, boost::json::storage_ptr())});
+                             .value = boost::json::value(object.value, boost::json::storage_ptr()),
+                             .namesItsNamespace = object.namesItsNamespace});
   try {
     draft.contenders = contendersAmong(draft.objects, draft.compared);
   } catch (const k8s::InputError& error) {

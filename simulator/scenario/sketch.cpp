@@ -71,7 +71,8 @@ class Sketch::Play {
     const Duration begin = runUpTo(from, *autoscaler_);
     // No policy is charged for the count that a manifest happens to have.
     ready_ = std::max<Count>(
-        autoscaling::roundUp(meanLoad(begin / kTick, 1) * sketch_.headroom_ / sketch_.mostRequestsPerPod_),
+        autoscaling::roundUp(meanLoad(begin / kTick, 1) * std::ranges::max(sketch_.headrooms_) /
+                             sketch_.mostRequestsPerPod_),
         1);
     Duration nextScrape = begin;
     Duration nextPass = begin + kReactionToScrape;
@@ -159,7 +160,10 @@ class Sketch::Play {
               real(batch.pods) * warmUpCpuOf(costs_, at - batch.created, sketch_.scenario_.scrapeInterval);
         total *= noise;
       }
-      if (source.isPerPod && ready_ == 0) total = 0;
+      // As a total, the cost of idle pods would look like demand, and keep them awake.
+      if (source.isPerPod &&
+          (ready_ == 0 || (autoscaler_->policy.minReplicas == 0 && meanLoad(tick, source.ticks) == 0)))
+        total = 0;
       observation_.members[0].workload.readings[index].total = {
           .value = static_cast<autoscaling::Milli>(std::min(total, 9e18)),
           .at = sketch_.scenario_.start + at};
@@ -236,13 +240,11 @@ Sketch::Sketch(const Scenario& scenario, const Contender& present)
     if (allowanceOf(requests_, metric, policy) == 0)
       throw k8s::InputError("the pods request no " + metric.name);
   }
-  const std::optional<std::size_t> main = forecast::metricToForecast(policy);
-  if (!main) throw k8s::InputError("it scales on memory alone, which does not follow the load");
   mostRequestsPerPod_ =
       mostRequestsWithin(Yardstick(scenario).gaugeFor({"", record.target.name}, requests_), costs_);
-  const autoscaling::Metric& metric = policy.metrics[*main];
-  headroom_ =
-      useOf(costs_, mostRequestsPerPod_, {}).*PodUse::of(metric) / allowanceOf(requests_, metric, policy);
+  for (const autoscaling::Metric& metric : policy.metrics)
+    headrooms_.push_back(useOf(costs_, mostRequestsPerPod_, {}).*PodUse::of(metric) /
+                         allowanceOf(requests_, metric, policy));
 
   loadSoFar_ = {0};
   for (Duration at{}; at <= scenario.duration; at += kTick)

@@ -28,8 +28,8 @@ class Sketch {
   // `giveUpAt`. It may be called on several threads.
   [[nodiscard]] Cost costOf(const boost::json::value& autoscaler, Duration from, Duration until,
                             Duration giveUpAt = Duration::max()) const;
-  // How many times the present targets a pod can take before it is overloaded.
-  [[nodiscard]] double headroom() const { return headroom_; }
+  // How many times a metric's present target a pod can take before it is overloaded.
+  [[nodiscard]] double headroom(std::size_t metric) const { return headrooms_.at(metric); }
   // The fewest pods that are not overloaded for this share of the time before `until`.
   [[nodiscard]] Count podsEnoughFor(double share, Duration until) const;
 
@@ -40,7 +40,7 @@ class Sketch {
   const PodCosts& costs_;
   autoscaling::Requests requests_;
   double mostRequestsPerPod_ = 0;
-  double headroom_ = 1;
+  std::vector<double> headrooms_;
   std::vector<double> loadSoFar_;  // the sum over the ticks before each, and over all
   std::vector<float> luck_;        // a standard normal number for each scrape
 };

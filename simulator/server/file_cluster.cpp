@@ -126,7 +126,10 @@ std::vector<FileObject> readObjects(const std::vector<k8s::Manifest>& files,
   for (const k8s::Manifest& file : files) {
     file.forEachObject([&](const Object& object) {
       if (!check(object, targetKinds)) return;
-      FileObject kept{.apiVersion = object.apiVersion, .kind = object.kind, .value = object.fields.json()};
+      FileObject kept{.apiVersion = object.apiVersion,
+                      .kind = object.kind,
+                      .value = object.fields.json(),
+                      .namesItsNamespace = !object.fields["metadata"]["namespace"].text().empty()};
       if (object.kind == "HorizontalPodAutoscaler")
         kept.value.as_object()["spec"] = hpaSpecAsV2(object.fields, object.apiVersion);
       fillInNamespace(kept.value, "metadata", defaultNamespace);

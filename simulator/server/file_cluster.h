@@ -12,7 +12,8 @@ namespace rollscale::sim {
 struct FileObject {
   std::string apiVersion;
   std::string kind;
-  boost::json::value value;  // it has a namespace, and an HPA is autoscaling/v2
+  boost::json::value value;       // it has a namespace, and an HPA is autoscaling/v2
+  bool namesItsNamespace = true;  // or it was given the default
 };
 
 // The objects that rollscale has a use for. Each is checked here, where a fault can be given its file and

@@ -221,6 +221,10 @@ Belief startingBelief(const Metric& metric, std::size_t revisions, std::span<con
 
 }  // namespace
 
+double idleCostIn(const LoadEstimate& estimate) {
+  return estimate.scrapes == 0 ? 0 : std::max(estimate.belief.mean[idleOf(0)], 0.0);
+}
+
 void rescale(double factor, LoadEstimate& estimate) {
   std::vector<Terms> sums = unchanged(estimate.belief.mean.size());
   for (std::size_t position = model::kFirstFade; position < sums.size(); ++position)

@@ -27,6 +27,8 @@ struct LoadEstimate {
   bool warmUpSampled = false;     // on the newest revision
 };
 
+// Of the first revision, as a part of the target.
+double idleCostIn(const LoadEstimate& estimate);
 // Multiplies every level, for a new target.
 void rescale(double factor, LoadEstimate& estimate);
 // Follows the revisions that come and go. Call it before anything else, whenever they may have.

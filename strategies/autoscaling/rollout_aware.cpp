@@ -21,10 +21,6 @@ Scrape scrapeOf(const Policy& policy, std::size_t metricIndex, const Workload& w
                       memory.metrics.at(metricIndex).freshness.interval, now);
 }
 
-double idleCostIn(const LoadEstimate& estimate) {
-  return estimate.scrapes == 0 ? 0 : std::max(estimate.belief.mean[model::idleOf(0)], 0.0);
-}
-
 void observeQuery(const Metric& metric, const Workload& workload, const TrafficHistory& traffic,
                   Reading& reading, MetricMemory& known, Time now) {
   if (!reading.failure.empty()) return;

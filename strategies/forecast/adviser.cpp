@@ -14,6 +14,9 @@ using autoscaling::Workload;
 
 // Status is written at least every half hour while anything moves.
 constexpr Duration kLifeOfAdvice = std::chrono::minutes(35);
+constexpr Duration kTimeToUndoAnEdit = std::chrono::minutes(15);
+// Of the target. Nearer to it, a small error in the idle cost is a large one in the demand.
+constexpr double kHighestIdleCost = 0.6;
 
 // What one pod uses at the target, or 0 if that is not known.
 double amountAtTarget(const Metric& metric, const Proposal& proposal) {
@@ -55,25 +58,62 @@ double usageOfPods(const Metric& metric, const Workload& workload, const autosca
   return usage;
 }
 
-std::optional<double> demandOn(const Metric& metric, std::size_t index, const pools::Proposals& proposals,
-                               std::span<const pools::Member> members, Time now) {
-  const Proposal& proposal = proposals.byMetric[index];
-  if (!proposal.failure.empty() || proposals.floor > 0) return std::nullopt;
-  if (!metric.isPerPod()) return static_cast<double>(proposal.measured.usage);
-  if (proposal.revisions.empty()) {
-    double usage = 0;
-    for (const pools::Member& member : members)
-      usage += usageOfPods(metric, member.workload, member.workload.readings.at(index), now);
-    return usage;
-  }
-  // In a release it is what all the traffic would cost the lightest revision. So neither the extra pods nor a
-  // broken canary become history.
-  std::optional<double> level;
+// Each pod adds its idle cost to the usage, so the forecast's own pods would look like more demand. This is
+// the usage on as many pods as the load needs.
+double onPodsNeeded(double usage, Count pods, double idleCost, double atTarget) {
+  const double idle = std::min(idleCost, kHighestIdleCost);
+  return std::max(usage - (idle * atTarget * real(pods)), 0.0) / (1 - idle);
+}
+
+// In a release it is what all the traffic would cost the lightest revision. So neither the extra pods nor a
+// broken canary become history.
+std::optional<double> demandInRelease(const Metric& metric, const Proposal& proposal, Count replicas) {
+  const double atTarget = amountAtTarget(metric, proposal);
+  std::optional<double> least;
   for (const autoscaling::RevisionLoad& revision : proposal.revisions) {
-    if (revision.estimate) level = std::min(real(revision.estimate->allTraffic), level.value_or(HUGE_VAL));
+    if (!revision.estimate) continue;
+    const double usage =
+        real(revision.estimate->allTraffic) / real(metric.target) * real(replicas) * atTarget;
+    least =
+        std::min(onPodsNeeded(usage, replicas, real(revision.estimate->idle) / real(metric.target), atTarget),
+                 least.value_or(HUGE_VAL));
   }
-  if (!level || members.size() > 1) return std::nullopt;
-  return *level / real(metric.target) * real(proposals.whole.replicas) * amountAtTarget(metric, proposal);
+  return least;
+}
+
+std::optional<double> demandIn(const Present& present, Time now) {
+  const Metric& metric = present.policy.metrics[present.metric];
+  const Proposal& proposal = present.proposals.byMetric[present.metric];
+  if (!proposal.failure.empty() || isPartlyBlind(present.policy, present.members)) return std::nullopt;
+  if (!metric.isPerPod()) return static_cast<double>(proposal.measured.usage);
+  // So many pods may be idle that their cost would drown the load.
+  if (present.isPinnedUp) return std::nullopt;
+  if (!proposal.revisions.empty())
+    return present.members.size() == 1 ? demandInRelease(metric, proposal, present.proposals.whole.replicas)
+                                       : std::nullopt;
+  double demand = 0;
+  for (std::size_t pool = 0; pool < present.members.size(); ++pool) {
+    const Workload& workload = present.members[pool].workload;
+    const std::vector<autoscaling::MetricMemory>& known = present.learned[pool].workload.metrics;
+    demand += onPodsNeeded(usageOfPods(metric, workload, workload.readings.at(present.metric), now),
+                           workload.readyPods(),
+                           present.metric < known.size() ? idleCostIn(known[present.metric].estimate) : 0,
+                           amountAtTarget(metric, proposal));
+  }
+  return demand;
+}
+
+// The last day is left out, so that whatever the forecast's own pods add to the demand cannot lift its limit
+// in turn.
+double earlierPeak(Track& track, Time now) {
+  const Minute minute = minuteOf(now);
+  if (std::abs(minute - track.peakReadAt) >= kHour) {
+    track.peakReadAt = minute;
+    track.peak = stretchOf(track.memory.history, minute + 1 - kHistoryMinutes, kHistoryMinutes - kDay + kHour)
+                     .value_or(Stretch())
+                     .peak;
+  }
+  return track.peak;
 }
 
 Advice::State stateOf(Standing standing) {
@@ -98,23 +138,37 @@ std::optional<std::size_t> metricToForecast(const autoscaling::Policy& policy) {
                                        : std::optional<std::size_t>(found - policy.metrics.begin());
 }
 
-Advice advise(const autoscaling::Policy& policy, std::size_t metric, const pools::Proposals& proposals,
-              std::span<const pools::Member> members, Track& track, Time now) {
+bool follow(const std::string& subject, Track& track, Time now) {
+  if (track.subject == subject) {
+    track.otherSubjectSince.reset();
+    return true;
+  }
+  track.otherSubjectSince = track.otherSubjectSince.value_or(now);
+  if (!track.subject.empty() && now < *track.otherSubjectSince + kTimeToUndoAnEdit) return false;
+  track = {.subject = subject};
+  return true;
+}
+
+Advice advise(const Present& present, Track& track, Time now) {
   if (minuteOf(now) != minuteOf(track.memory.openMinute)) {
     std::optional<Duration> slowest;
-    for (const pools::Member& member : members)
+    for (const pools::Member& member : present.members)
       slowest = std::max(slowest, medianStartUp(member.workload.pods));
     track.startUp = slowest.value_or(track.startUp);
   }
-  const Metric& followed = policy.metrics[metric];
+  const Metric& metric = present.policy.metrics[present.metric];
   // A query shows a change only over its window.
-  const Duration horizon = track.startUp + (followed.query ? followed.query->window / 2 : Duration());
-  const std::optional<double> demand = demandOn(followed, metric, proposals, members, now);
+  const Duration horizon = track.startUp + (metric.query ? metric.query->window / 2 : Duration());
+  const std::optional<double> demand = demandIn(present, now);
   if (demand) observe(track.memory, *demand, horizon, now);
 
-  const Outlook outlook = predict(track.memory, horizon, now);
+  Outlook outlook = predict(track.memory, horizon, now);
+  const double tolerance = toleranceOf(present.policy).high;
+  if (outlook.standing == Standing::Trusted && outlook.demand &&
+      std::ssize(track.memory.history) == kHistoryMinutes)
+    outlook.demand = std::min(*outlook.demand, tolerance * earlierPeak(track, now));
   // The forecast is a level that demand seldom reaches, so the tolerance may be spent on it.
-  const double perPod = amountAtTarget(followed, proposals.byMetric[metric]) * toleranceOf(policy).high;
+  const double perPod = amountAtTarget(metric, present.proposals.byMetric[present.metric]) * tolerance;
   const auto inPods = [&](std::optional<double> amount) {
     return amount && perPod > 0 ? std::optional(autoscaling::roundUp(*amount / perPod)) : std::nullopt;
   };

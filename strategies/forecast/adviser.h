@@ -12,9 +12,23 @@ namespace rollscale::forecast {
 
 // What is kept of one metric's demand.
 struct Track {
-  std::string metric;
+  std::string subject;                          // the workloads and the metric
   Duration startUp = std::chrono::seconds(30);  // as last measured
   Memory memory;
+  // These are not stored.
+  std::optional<Time> otherSubjectSince;
+  Minute peakReadAt = 0;
+  double peak = 0;  // of the days before the last
+};
+
+// What one pass knows.
+struct Present {
+  const autoscaling::Policy& policy;
+  std::size_t metric = 0;
+  const pools::Proposals& proposals;
+  std::span<const pools::Member> members;
+  std::span<const pools::PoolMemory> learned;  // parallel to the members
+  bool isPinnedUp = false;
 };
 
 // Whether its amounts add up to a demand that more pods would share.
@@ -22,9 +36,10 @@ bool followsLoad(const autoscaling::Metric& metric);
 // The first that does.
 std::optional<std::size_t> metricToForecast(const autoscaling::Policy& policy);
 
-// Takes in the present demand on that metric, if it can be seen.
-Advice advise(const autoscaling::Policy& policy, std::size_t metric, const pools::Proposals& proposals,
-              std::span<const pools::Member> members, Track& track, Time now);
+// Whether the track is of this subject. One of another is begun again, unless that is soon undone.
+bool follow(const std::string& subject, Track& track, Time now);
+// Takes in the present demand, if it can be seen.
+Advice advise(const Present& present, Track& track, Time now);
 // For one who has no fresh forecast, as after a restart. A recent one still stands, but adds no pods.
 std::optional<Advice> carriedOver(const std::optional<Advice>& published, Count replicas, Time now);
 

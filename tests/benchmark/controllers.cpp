@@ -64,7 +64,7 @@ class Contest {
       return [command] { return alone(std::make_unique<Process>(command)); };
     };
     Arguments command = fleet_.serverFlags();
-    command.insert(command.begin(), {testing::buildPath("rollscale"), "run"});
+    command.insert(command.begin(), {testing::buildPath("rollscale"), "run", "--mode", settings_.mode});
     const Arguments tuned{"--kube-api-qps=2000", "--kube-api-burst=2000",
                           "--concurrent-horizontal-pod-autoscaler-syncs=50"};
     const Contender ours{.name = "rollscale", .start = program(command), .runs = settings_.runs};
@@ -162,6 +162,16 @@ class Contest {
     served = fleet_.doubleLoad(settings_.rollouts);
     figures_.note("Load doubles everywhere to last /scale written, s", name,
                   percentile(awaitResizes(since, true, settings_.rollouts - kFewRollouts, served), 1));
+    if (name == "rollscale") {
+      // Those of the first few Rollouts may come late, and are not counted.
+      std::vector<double> delays;
+      awaitResizes(since, false, settings_.rollouts - kFewRollouts, served);
+      for (const auto& entry : fleet_.recorder->resizesSince(since)) {
+        if (!entry.isRollout && entry.seen > served) delays.push_back(secondsBetween(served, entry.seen));
+      }
+      figures_.note("Load doubles everywhere to first ReplicaSet written, s", name, percentile(delays, 0));
+      figures_.note("Load doubles everywhere to last ReplicaSet written, s", name, percentile(delays, 1));
+    }
     measureMemory("autoscaling", name, running, withRelist);
   }
 

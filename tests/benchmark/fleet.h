@@ -28,6 +28,7 @@ struct Settings {
   bool schedules = false;
   bool forecast = false;
   bool coldStart = false;
+  std::string mode = "sidecar";
   std::vector<std::string> only;
 
   [[nodiscard]] bool includes(const std::string& part) const {

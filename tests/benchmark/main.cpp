@@ -20,6 +20,7 @@ int runBenchmark(int argc, char** argv) {
   app.add_option("--other-pods", settings.otherPods, "Pods that belong to no Rollout");
   app.add_option("--metric", settings.metric)
       ->check(CLI::IsMember({"resource", "custom", "external", "prometheus"}));
+  app.add_option("--mode", settings.mode)->check(CLI::IsMember({"sidecar", "standalone"}));
   app.add_option("--jitter", settings.jitterSeconds, "Seconds by which a scrape may be early or late");
   app.add_option("--warm-up", settings.warmUpSeconds, "Seconds from a start to the steady state");
   app.add_option("--runs", settings.runs);

@@ -11,7 +11,7 @@ boost::json::value storedForecast(const boost::json::value& autoscaler,
   const AutoscalerRecord record = decodeAutoscaler(k8s::Field(autoscaler));
   AutoscalerMemory memory;
   alignWithSpec(record, memory);
-  forecast::Track track{.metric = memory.metrics.at(0).name};
+  forecast::Track track{.subject = memory.forecastSubject};
   for (Time at = now - std::chrono::days(8); at <= now; at += std::chrono::minutes(1))
     observe(track.memory, demandAt(at), track.startUp, at);
   const k8s::Key key = StoredForecast::keyOf(record);

@@ -92,7 +92,7 @@ TEST(Forecasts, LearnForTwoDaysAndStandDownWhereReactionIsAsGood) {
 }
 
 TEST(Forecasts, AreStoredWholeInLessThanHalfOfACheckpoint) {
-  forecast::Track track{.metric = "cpu", .startUp = 2min};
+  forecast::Track track{.subject = "cpu", .startUp = 2min};
   const Time end = kFirstDay + days(9) + 7h + 58min;
   for (Time at = kFirstDay; at <= end; at += 1min) observe(track.memory, shiftsAt(at), 2min, at);
   const std::string text = encodeTrack(track);
@@ -226,6 +226,25 @@ TEST_F(Forecasting, ADamagedHistoryIsLearnedAgain) {
   EXPECT_EQ(read("autoscalers", "/status/forecast/state"), "Learning");
 }
 
+TEST_F(Forecasting, OutlastsAnEditThatIsUndoneButNotAnotherWorkload) {
+  startBeforeRise("maxReplicas: 30, forecast: Act");
+  create(deploymentObject({.ns = key.ns, .name = "small"}, 1));
+  const auto pointAt = [&](const std::string& workload) {
+    cluster.patch("autoscalers", key, yaml("spec: {scaleTargetRef: {name: " + workload + "}}"));
+  };
+  pointAt("small");
+  clock.advance(5min);
+  EXPECT_EQ(read("autoscalers", "/status/forecast/state"), "Learning");
+  pointAt("web");
+  advanceTo(7h + 59min + 50s);
+  EXPECT_GE(replicasOf("deployments"), 11);
+  advanceTo(10h);
+  pointAt("small");
+  advanceTo(12h + 59min + 50s);
+  EXPECT_EQ(read("autoscalers", "/status/forecast/state"), "Learning");
+  EXPECT_EQ(replicasOf("deployments", "small"), 1);
+}
+
 TEST_F(Forecasting, SaysWhenNoMetricCanBeForecast) {
   create(deploymentObject(key, 4));
   create(autoscalerObject("Autoscaler", key, "Deployment",
@@ -259,6 +278,26 @@ TEST(RolloutAwareForecasts, OutlastAReleaseAndCutOverloadOnUntidyPods) {
   EXPECT_GE(reacting.overloaded, 3 * 2min);
   EXPECT_LT(forecasting.overloaded, reacting.overloaded / 3);
   EXPECT_LT(forecasting.podHours, 1.1 * reacting.podHours);
+}
+
+// Two days to be trusted, and then a revision whose pods use 58m of their target of 60m when idle. Its load
+// needs no more than 20 / (60 - 58) pods.
+TEST(RolloutAwareForecasts, DoNotFeedOnTheIdleCostOfTheirOwnPods) {
+  std::string load;
+  for (Duration at{}; at < days(3); at += 1h)
+    load += fmt::format("{{at: {}h, requests: {}}}, ", at / 1h, shiftsAt(Time(at)));
+  const sim::Outcome outcome =
+      playOurs({.policy = "maxReplicas: 200, forecast: Act, " + utilizationYaml("cpu", 60),
+                .replicas = 4,
+                .load = "[" + load + "]",
+                .pods = "startUp: 2m, idleCpu: 2m, cpuPerRequest: 1m, noise: 0.1",
+                .canary = "idleCpu: 58m, cpuPerRequest: 200u",
+                .more = "measureFrom: 2d10h, scrapeInterval: 60s",
+                .deployAt = "2d10h",
+                .duration = "2d13h"});
+  EXPECT_THAT(outcome.timeline,
+              ::testing::Contains(::testing::Field(&sim::Entry::text, HasSubstr("may raise the count"))));
+  EXPECT_LE(outcome.summary.peakPods, 15);
 }
 
 }  // namespace

@@ -83,10 +83,26 @@ TEST_F(Tunes, KeepToABudgetAndChooseWithoutTheLaterLoad) {
   writeLoad(3);
   const Result surprised =
       runRollscale({"tune", scenario(), "--overload", "0s", "--report", folder / "report.html"});
-  EXPECT_THAT(surprised.out, HasSubstr("which is over the budget"));
+  EXPECT_THAT(surprised.out, HasSubstr("Beware: on the later load it is over the budget"));
   EXPECT_EQ(yaml(surprised.out.substr(surprised.out.find("apiVersion"))),
             result.at("recommended").at("policy"));
   EXPECT_THAT(k8s::readFile(folder / "report.html"), HasSubstr("Later load: % of the time overloaded"));
+}
+
+TEST_F(Tunes, ChangeOnlyTheCpuTargetAndAddNoNamespace) {
+  folder.write("policy.yaml",
+               R"({apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {
+    scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 60, metrics: [
+      {type: External, external: {metric: {name: rps}, target: {type: AverageValue, averageValue: 2k}}},
+      {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 30}}}]}})");
+  key.ns = "default";
+  const Result result = runRollscale({"tune", scenario(), "-o", "yaml"});
+  EXPECT_THAT(result.err, HasSubstr("external metric rps is taken to count the scenario's requests"));
+  const boost::json::value policy = yaml(result.out);
+  EXPECT_EQ(at(policy, "/spec/metrics/0/external/target/averageValue"), "2k");
+  EXPECT_THAT(figure(policy, "/spec/metrics/1/resource/target/averageUtilization"),
+              ::testing::AllOf(::testing::Gt(30), ::testing::Le(100)));
+  EXPECT_EQ(policy.at("metadata"), yaml("name: web"));
 }
 
 TEST_F(Tunes, SayWhenTheBudgetCannotBeMet) {
@@ -105,6 +121,10 @@ TEST_F(Tunes, RefuseWhatTheyCannotJudge) {
   };
   EXPECT_THAT(refusal("", "duration: 1h"), HasSubstr("at least 3h of load"));
   EXPECT_THAT(refusal(utilizationYaml("memory", 50), ""), HasSubstr("memory alone"));
+  EXPECT_THAT(refusal("metrics: [{type: Pods, pods: {metric: {name: latency}, target: {type: AverageValue, "
+                      "averageValue: 200m}}}]",
+                      "overloadAt: 100"),
+              HasSubstr("does not seem to count requests a second"));
   EXPECT_THAT(refusal("pools: [{name: a}]", ""), HasSubstr("it has pools"));
   EXPECT_THAT(refusal("", "overloadAt: 4"), HasSubstr("even with no load"));
   EXPECT_THAT(refusal("", "", {"--overload", "5"}), HasSubstr("a percentage such as 0.1%"));
