@@ -14,7 +14,7 @@ void pin(const CommonFlags& common, const PinFlags& flags) {
   Session session(common);
   const AutoscalerRecord autoscaler = findAutoscaler(session, common, flags.name);
   session.call(pinRequest(autoscaler.meta.key(), wanted));
-  printLines({fmt::format("Autoscaler {}: {}", autoscaler.meta.key().text(), describe(wanted))});
+  printLines({fmt::format("Autoscaler {}: {}", autoscaler.meta.key().text(), rollscale::describe(wanted))});
   for (const std::string& obstacle : obstaclesToPin(autoscaler, wanted)) printNote(obstacle);
 }
 

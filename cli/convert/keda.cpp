@@ -55,7 +55,7 @@ k8s::Field behaviorOf(const k8s::Field& scaledObject) {
 constexpr std::string_view kAlreadyMuted =
     "it is muted, so its earlier selectPolicy is not known; if its Autoscaler has a behavior, keep that";
 
-bool isMuted(const k8s::Field& behavior) {
+bool mutesBothWays(const k8s::Field& behavior) {
   return behavior["scaleUp"]["selectPolicy"].text() == "Disabled" &&
          behavior["scaleDown"]["selectPolicy"].text() == "Disabled";
 }
@@ -66,7 +66,7 @@ bool choosesPolicy(const k8s::Field& behavior) {
     const std::string policy = behavior[direction]["selectPolicy"].text();
     return !policy.empty() && policy != "Max";
   };
-  return (isChosen("scaleUp") || isChosen("scaleDown")) && !isMuted(behavior);
+  return (isChosen("scaleUp") || isChosen("scaleDown")) && !mutesBothWays(behavior);
 }
 
 void addChecked(const k8s::Field& source, boost::json::object metadata, boost::json::object spec,
@@ -246,7 +246,8 @@ void convertToBorrower(const Object& lender, Conversion& conversion) {
   conversion.notes.push_back(fmt::format(
       "keep {} {}. Its Autoscaler only observes until it is muted, in Git or with: {}", kind, name,
       policyPatchCommand(kind, {.ns = *record.meta.ns, .name = name}, {.up = disabled, .down = disabled})));
-  if (isMuted(behavior)) conversion.notes.push_back(fmt::format("{} {}: {}", kind, name, kAlreadyMuted));
+  if (mutesBothWays(behavior))
+    conversion.notes.push_back(fmt::format("{} {}: {}", kind, name, kAlreadyMuted));
   for (const k8s::Field& metric : k8s::Field(own)["metrics"].items()) {
     if (metric["object"]["describedObject"]["kind"].text().ends_with("ScalingSchedule"))
       conversion.notes.push_back(fmt::format(
@@ -287,7 +288,7 @@ void convertWithoutKeda(const Object& scaledObject, Conversion& conversion) {
   if (const k8s::Field behavior = behaviorOf(fields)) {
     boost::json::value& kept = converted["behavior"] = behavior.json();
     // It was muted for an Autoscaler, which must not be muted in turn.
-    if (isMuted(behavior)) {
+    if (mutesBothWays(behavior)) {
       triggers.notes.emplace_back(kAlreadyMuted);
       for (const char* direction : {"scaleUp", "scaleDown"})
         kept.at(direction).as_object().erase("selectPolicy");

@@ -38,7 +38,7 @@ std::string describePods(const KnownWorkload& workload) {
   return {};
 }
 
-Row rowOf(const KnownWorkload& workload, const std::vector<Remark>& remarks) {
+Row overviewRow(const KnownWorkload& workload, const std::vector<Remark>& remarks) {
   std::vector<std::string_view> scalers;
   scalers.reserve(workload.scalers.size());
   for (const AutoscalerPointer& scaler : workload.scalers) scalers.push_back(shortKindOf(*scaler));
@@ -55,7 +55,7 @@ Html overviewTable(Cluster& cluster, const std::string& filter) {
     if (!boost::icontains(titleOf(name), filter) && !boost::iequals(name.kind, filter)) continue;
     const KnownWorkload workload = lookUpWorkload(cluster, name);
     const std::vector<Remark> remarks = remarksOn(workload, cluster.clock.now());
-    ranked.emplace(remarks.empty() ? Attention::Calm : remarks[0].attention, rowOf(workload, remarks));
+    ranked.emplace(remarks.empty() ? Attention::Calm : remarks[0].attention, overviewRow(workload, remarks));
   }
   if (ranked.empty()) {
     return filter.empty()

@@ -5,7 +5,7 @@
 namespace rollscale::cli {
 namespace {
 
-using Kind = HistoryEntry::Kind;
+using EntryKind = HistoryEntry::Kind;
 using Style = Trace::Style;
 
 std::optional<double> asValue(std::optional<Count> count, double unit = 1) {
@@ -20,15 +20,15 @@ std::string labelOf(const HistoryEntry& entry) {
     return found == words.end() ? otherwise : *found;
   };
   if (const std::size_t step = entry.text.find("step ");
-      entry.kind == Kind::Release && step != std::string::npos)
+      entry.kind == EntryKind::Release && step != std::string::npos)
     return entry.text.substr(step, entry.text.find(" of", step) - step);
   switch (entry.kind) {
-    case Kind::Release: return has("is over") ? "released" : firstOf({"abort"}, "release");
-    case Kind::Bounds: return firstOf({"pin", "schedule", "fallback"}, "bounds");
-    case Kind::Metrics: return "metrics";
-    case Kind::Trouble: return "trouble";
-    case Kind::Forecast: return "forecast";
-    case Kind::Ownership: return has("in charge") ? "takes over" : "observes";
+    case EntryKind::Release: return has("is over") ? "released" : firstOf({"abort"}, "release");
+    case EntryKind::Bounds: return firstOf({"pin", "schedule", "fallback"}, "bounds");
+    case EntryKind::Metrics: return "metrics";
+    case EntryKind::Trouble: return "trouble";
+    case EntryKind::Forecast: return "forecast";
+    case EntryKind::Ownership: return has("in charge") ? "takes over" : "observes";
     default: return {};
   }
 }
@@ -63,7 +63,7 @@ std::vector<Chart> historyCharts(const StoredHistory& history, const LiveSamples
     estimate.points.push_back({.at = entry.at, .value = asValue(entry.estimate)});
     if (entry.at < axis.from) continue;
     const std::string detail = axis.format(entry.at) + ": " + entry.text;
-    if (entry.from && entry.kind != Kind::Estimated)
+    if (entry.from && entry.kind != EntryKind::Estimated)
       changes.points.push_back({entry.at, asValue(entry.replicas), detail});
     ready.points.push_back({.at = entry.at, .value = asValue(entry.seen.readyPods)});
     usage.points.push_back({.at = entry.at, .value = asValue(entry.seen.usage, 0.01)});

@@ -14,16 +14,16 @@ namespace rollscale::cli {
 namespace {
 
 // The real count and the estimate, over the time in which there were both.
-struct Comparison {
+struct Observed {
   Duration observed{};
   double actualPodHours = 0;
   double estimatedPodHours = 0;
   double podHoursAbove = 0;  // of the estimate over the real count
 };
 
-Comparison compare(const StoredHistory& history, Stretch stretch) {
+Observed compare(const StoredHistory& history, Stretch stretch) {
   const std::vector<HistoryEntry>& entries = history.entries;
-  Comparison sums;
+  Observed sums;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     const HistoryEntry& entry = entries[index];
     const Time end = index + 1 < entries.size() ? entries[index + 1].at
@@ -48,7 +48,7 @@ bool lacksOlderEntries(const StoredHistory& history, Stretch stretch) {
   return history.olderWereDropped && (history.entries.empty() || history.entries[0].at >= stretch.since);
 }
 
-Lines rowOf(const HistoryEntry& entry, bool withEstimate, bool withForecast) {
+Lines rowOfEntry(const HistoryEntry& entry, bool withEstimate, bool withForecast) {
   const bool isEstimate = entry.kind == HistoryEntry::Kind::Estimated;
   const auto cell = [&](Count count, bool changed) {
     return changed && entry.from ? fmt::format("{} -> {}", *entry.from, count) : std::to_string(count);
@@ -69,7 +69,7 @@ double hundredths(double value) {
 }  // namespace
 
 Lines describeHistory(const StoredHistory& history, Stretch stretch) {
-  const Comparison sums = compare(history, stretch);
+  const Observed sums = compare(history, stretch);
   const bool observed = sums.observed > Duration::zero();
   const bool forecasts = std::ranges::any_of(
       entriesIn(history, stretch), [](const HistoryEntry& entry) { return entry.seen.forecast.has_value(); });
@@ -78,7 +78,7 @@ Lines describeHistory(const StoredHistory& history, Stretch stretch) {
   if (forecasts) rows[0].insert(rows[0].end(), {"FORECAST", "NEEDED"});
   rows[0].emplace_back("WHAT");
   for (const HistoryEntry& entry : entriesIn(history, stretch))
-    rows.push_back(rowOf(entry, observed, forecasts));
+    rows.push_back(rowOfEntry(entry, observed, forecasts));
   Lines lines = rows.size() > 1 ? alignColumns(rows, "") : Lines{"Nothing happened in that time."};
   if (lacksOlderEntries(history, stretch))
     lines.insert(lines.begin(),
@@ -120,7 +120,7 @@ boost::json::object encodeHistory(const StoredHistory& history, Stretch stretch)
                           {"damagedPages", history.damagedPages},
                           {"decisions", std::move(decisions)},
                           {"events", std::move(events)}};
-  if (const Comparison sums = compare(history, stretch); sums.observed > Duration::zero()) {
+  if (const Observed sums = compare(history, stretch); sums.observed > Duration::zero()) {
     all["observed"] = {{"seconds", sums.observed.count() / 1000},
                        {"actualPodHours", hundredths(sums.actualPodHours)},
                        {"estimatedPodHours", hundredths(sums.estimatedPodHours)},

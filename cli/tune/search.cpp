@@ -31,8 +31,9 @@ struct Tried {
 
 // Cheapest first.
 std::vector<Tried> frontierOf(std::vector<Tried> all) {
-  std::ranges::stable_sort(
-      all, {}, [](const Tried& each) { return std::pair(each.cost.podHours, each.cost.overloaded); });
+  std::ranges::sort(all, {}, [](const Tried& each) {
+    return std::tuple(each.cost.podHours, each.cost.overloaded, each.settings);
+  });
   std::vector<Tried> frontier;
   for (const Tried& each : all) {
     if (frontier.empty() || each.cost.overloaded < frontier.back().cost.overloaded) frontier.push_back(each);

@@ -35,7 +35,7 @@ std::vector<Lines> tradeOffRows(const Tuning& tuning) {
   std::vector<Candidate> all = tuning.curve;
   if (std::ranges::none_of(all, [&](const Candidate& each) { return isSamePolicy(each, tuning.present); }))
     all.push_back(tuning.present);
-  std::ranges::stable_sort(all, {}, [](const Candidate& each) { return each.earlier.podHours; });
+  std::ranges::sort(all, {}, [](const Candidate& each) { return each.earlier.podHours; });
   std::vector<Lines> rows{{"Policy", "Target", "Min", "Scale up", "Scale down", "Pod-hours", "Overloaded",
                            "Later pod-hours", "Later overloaded"}};
   for (const Candidate& each : all) {

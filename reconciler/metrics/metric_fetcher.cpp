@@ -6,7 +6,7 @@ namespace {
 constexpr Duration kMetricTimeout = std::chrono::seconds(10);
 // After this a pass goes on with its other metrics, but the request keeps its place in the queue. It is
 // longer than the time between passes, so the next is already due, and takes over the wait.
-constexpr Duration kLongestWait = std::chrono::seconds(20);
+constexpr Duration kLongestWaitInQueue = std::chrono::seconds(20);
 
 void tell(std::vector<OnAnswer>& askers, MetricAnswer answer) {
   const auto shared = std::make_shared<const MetricAnswer>(std::move(answer));
@@ -30,7 +30,7 @@ void MetricFetcher::fetch(const std::string& question, k8s::Api& api, k8s::Reque
   const auto [entry, isFirst] = inFlight_.try_emplace(question);
   Waiting& waiting = entry->second;
   if (waiting.askers.empty()) {
-    waiting.patience = clock_.after(kLongestWait, [&waiting] {
+    waiting.patience = clock_.after(kLongestWaitInQueue, [&waiting] {
       tell(waiting.askers, {.failure = "its source is slow, and this query is still waiting its turn"});
     });
   }

@@ -109,7 +109,7 @@ class Sketch::Play {
   // The forecast must still find the metric that it would have taken.
   void restateAsTotals(autoscaling::Policy& policy) {
     std::vector<autoscaling::Metric> metrics = policy.metrics;
-    std::ranges::stable_partition(metrics, forecast::followsLoad);
+    std::swap(metrics[0], metrics[forecast::metricToForecast(policy).value_or(0)]);
     for (autoscaling::Metric& metric : metrics) {
       const Duration window =
           std::max(sketch_.scenario_.scrapeInterval, metric.query ? metric.query->window : Duration());

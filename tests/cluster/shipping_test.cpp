@@ -135,7 +135,8 @@ TEST_F(Shipping, TheManualsCommandsAndManifestsWork) {
   for (const char* page :
        {"README.md", "docs/install.md", "docs/history.md", "docs/autoscaler.md", "docs/bounds.md",
         "docs/standalone.md", "docs/survey.md", "docs/explain.md", "docs/lint.md", "docs/prometheus.md",
-        "docs/keda.md", "docs/simulate.md", "docs/pools.md", "docs/rollout-aware.md", "docs/operations.md"}) {
+        "docs/forecast.md", "docs/tune.md", "docs/keda.md", "docs/simulate.md", "docs/pools.md",
+        "docs/rollout-aware.md", "docs/operations.md"}) {
     for (const std::string& block : blocksIn(page, "sh")) {
       const Result result = runProgram(
           {"bash", "-euo", "pipefail", "-c", "cd \"$0\"\n" + block, folder / ""},
