@@ -24,7 +24,7 @@ std::string appendMatrix(const k8s::Field& body, std::vector<RangeSample>& sampl
   for (const k8s::Field& pair : series.empty() ? std::vector<k8s::Field>() : series[0]["values"].items()) {
     const double value = valueInPair(pair);
     const double seconds = pair.items()[0].number().value_or(0);
-    if (!(seconds >= 0 && seconds < 1e11)) pair.fail("is not a time");
+    if (seconds < 0 || seconds >= 1e11) pair.fail("is not a time");
     const Time at{Duration(std::llround(seconds * 1000))};
     // VictoriaMetrics rounds a range outwards, so two may overlap.
     if (samples.empty() || at > samples.back().at) samples.push_back({.at = at, .value = value});

@@ -89,7 +89,7 @@ class BestHpa {
     const auto logOf = [](const sim::Cost& cost) {
       return std::log(minutesIn(cost.overloaded) + kLeastMinutes);
     };
-    return std::exp(std::lerp(logOf(cheaper), logOf(dearer), part)) - kLeastMinutes;
+    return std::max(std::exp(std::lerp(logOf(cheaper), logOf(dearer), part)) - kLeastMinutes, 0.0);
   }
 
   // Finds the two neighbouring targets whose costs enclose the one to be matched.

@@ -18,7 +18,7 @@ class PodsMetrics : public SimulatedOperator {
     }
     clock.advance(1min);
     for (const auto& [pod, stored] : cluster.server.store.all("pods"))
-      report(pod, stored->labels, 10 * (pod.name[3] - '0'));
+      report(pod, stored->labels, std::int64_t{10} * (pod.name[3] - '0'));
     start();
   }
   void report(const k8s::Key& pod, const k8s::Labels& labels, std::int64_t value) {
