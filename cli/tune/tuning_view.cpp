@@ -121,9 +121,10 @@ std::string doubtAbout(const Tuning& tuning) {
     return overloaded > *tuning.budget * (tuning.until - tuning.split)
                ? "on the later load it is over the budget"
                : "";
-  return overloaded > tuning.presentSimulated.overloaded
-             ? "on the later load it is overloaded for longer than the present policy"
-             : "";
+  if (overloaded > tuning.presentSimulated.overloaded)
+    return "on the later load it is overloaded for longer than the present policy";
+  const bool costsMore = tuning.recommendedSimulated.podHours > tuning.presentSimulated.podHours;
+  return costsMore ? "on the later load it costs more than the present policy" : "";
 }
 
 Lines describeTuning(const sim::Scenario& scenario, const Tuning& tuning) {
